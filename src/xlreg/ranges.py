@@ -31,6 +31,7 @@ class Area:
     width: int | None = None  # columns selected, likewise
     date_columns: tuple[int, ...] = ()  # columns, from 0, that are formatted as dates
     hidden_rows: tuple[int, ...] = ()  # rows, from 0, that are hidden or filtered out
+    epoch: int | None = None  # days from 30 December 1899 to the workbook's day 0, if it is known
 
 
 @dataclass(frozen=True)

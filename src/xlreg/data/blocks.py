@@ -259,6 +259,7 @@ def _area_strips(area: Area, cells: _Grid, role: str, across: bool) -> list[Stri
             Place(numbers, line and line + at, across, area.sheet, pattern),
             others.get(at, {}),
             "date" if not across and at in area.date_columns else None,
+            area.epoch,
         )
         for at in range(min(count, grid.shape[1] + 1))  # one stands for all that were cut off
     ]

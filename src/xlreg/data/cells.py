@@ -43,10 +43,10 @@ _GAP_TYPES = ("NAType", "NaTType", "MaskedConstant")  # pandas' and numpy's mark
 _DIGIT = re.compile(r"\d")
 
 
-def meaning(cell: Any) -> tuple[Sort, Readings]:
+def meaning(cell: Any, epoch: int = 0) -> tuple[Sort, Readings]:
     """A cell's sort and, if it is numeric, its value under either convention for text."""
     if isinstance(cell, str):
-        return _text_meaning(cell)
+        return _text_meaning(cell, epoch)
     if isinstance(cell, np.datetime64 | np.timedelta64):
         cell = cell.astype(f"{cell.dtype.kind}8[us]").item()
     if cell is None or type(cell).__name__ in _GAP_TYPES:
@@ -54,13 +54,13 @@ def meaning(cell: Any) -> tuple[Sort, Readings]:
     if isinstance(cell, bool | np.bool_):
         return _KNOWN_TEXTS["true" if cell else "false"]
     if isinstance(cell, date | time | timedelta):
-        serial = serial_number(cell)
+        serial = serial_number(cell, epoch)
         return Sort.DATE if isinstance(cell, date) else Sort.NUMBER, Readings(serial, serial)
     if isinstance(cell, Real) or (isinstance(cell, Number) and not isinstance(cell, Complex)):
         return _number_meaning(cell)
     if isinstance(cell, Complex | list | tuple | dict | set | np.ndarray):
         return Sort.ERROR, _NOTHING
-    return _text_meaning(text_of(cell))
+    return _text_meaning(text_of(cell), epoch)
 
 
 def _number_meaning(cell: Any) -> tuple[Sort, Readings]:
@@ -73,7 +73,7 @@ def _number_meaning(cell: Any) -> tuple[Sort, Readings]:
     return Sort.MISSING if math.isnan(value) else Sort.ERROR, _NOTHING
 
 
-def _text_meaning(text: str) -> tuple[Sort, Readings]:
+def _text_meaning(text: str, epoch: int) -> tuple[Sort, Readings]:
     folded = fold(text)
     if folded in _KNOWN_TEXTS:
         return _KNOWN_TEXTS[folded]
@@ -84,7 +84,7 @@ def _text_meaning(text: str) -> tuple[Sort, Readings]:
             return (
                 Sort.ERROR if math.inf in readings or -math.inf in readings else Sort.NUMBER
             ), readings
-        if readings := date_readings(text):
+        if readings := date_readings(text, epoch):
             return Sort.DATE, readings
     return Sort.WORD, _NOTHING
 

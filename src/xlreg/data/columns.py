@@ -55,6 +55,7 @@ class Column:
     notes: tuple[str, ...]  # conversions made
     address: Callable[[int], str]
     conventions: dict[str, str] = field(default_factory=dict)  # how its text was read, by option
+    epoch: int = 0  # the day from which its dates count: see `dates`
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,9 @@ def _plain(name: str, strip: Strip, values: Vector) -> Column:
         kind = "boolean"
     notes = (_KIND_NOTES[kind].format(quoted(name)),) if kind in _KIND_NOTES else ()
     fault = _fault_maker(name, strip, lambda row: "")
-    return Column(name, kind, values, (), NO_ROWS, fault, notes, strip.place.address)
+    return Column(
+        name, kind, values, (), NO_ROWS, fault, notes, strip.place.address, {}, strip.epoch or 0
+    )
 
 
 def _of_digit_texts(name: str, strip: Strip, reading: Reading) -> Column | None:
@@ -190,8 +193,10 @@ def _numeric(name: str, strip: Strip, cells: Distinct, reading: Reading) -> Colu
 
     fault_rows = cells.rows(list(cells.problems), strays)
     fault = _fault_maker(name, strip, problem)
-    address = strip.place.address
-    return Column(name, kind, values, (), fault_rows, fault, tuple(notes), address, conventions)
+    address, epoch = strip.place.address, strip.epoch or 0
+    return Column(
+        name, kind, values, (), fault_rows, fault, tuple(notes), address, conventions, epoch
+    )
 
 
 def _fill(
@@ -306,7 +311,7 @@ def _level_key(label: str) -> str:
 def _label(strip: Strip, cell: object) -> str:
     if isinstance(cell, float):
         if strip.holds == "date":
-            return date_text(cell)
+            return date_text(cell, strip.epoch or 0)
         return text_of(bool(cell) if strip.holds == "boolean" else cell)
     label = text_of(cell)
     if label.lower() in ("true", "false"):

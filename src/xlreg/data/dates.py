@@ -1,4 +1,8 @@
-"""Dates and times as a spreadsheet's serial numbers: days since 30 December 1899."""
+"""Dates and times as a spreadsheet's serial numbers: days since 30 December 1899.
+
+A workbook may count from a later day. Its `epoch` is that day's serial number, such as 1462 for
+1 January 1904.
+"""
 
 import re
 from collections.abc import Sequence
@@ -52,26 +56,27 @@ _ONE_WAY = [
 ]
 
 
-def serial_number(moment: date | time | timedelta) -> float:
+def serial_number(moment: date | time | timedelta, epoch: int = 0) -> float:
     """The number that a spreadsheet holds for it. A moment with a time zone is taken in UTC."""
     if isinstance(moment, timedelta):
         return moment / _DAY
+    start = _EPOCH + epoch * _DAY
     if isinstance(moment, time):
-        moment = datetime.combine(_EPOCH, moment)
+        moment = datetime.combine(start, moment)
     if isinstance(moment, datetime):
-        return (moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or timedelta())) / _DAY
-    return float(moment.toordinal() - _EPOCH.toordinal())
+        return (moment.replace(tzinfo=None) - start - (moment.utcoffset() or timedelta())) / _DAY
+    return float(moment.toordinal() - start.toordinal())
 
 
-def date_text(serial: float) -> str:
+def date_text(serial: float, epoch: int = 0) -> str:
     """A serial number as 2024-03-31, with the time of day if it has one."""
-    if not -693_593 <= serial < 2_958_465:  # the years 1 to 9999
+    if not -693_593 <= serial + epoch < 2_958_465:  # the years 1 to 9999
         return repr(serial)
-    moment = _EPOCH + timedelta(seconds=round(serial * 86_400))
+    moment = _EPOCH + timedelta(epoch, round(serial * 86_400))
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
-def date_readings(text: str) -> Readings | None:
+def date_readings(text: str, epoch: int = 0) -> Readings | None:
     """A text's serial number with the day first, and with the month first. None if no date."""
     if len(text) > 60:
         return None
@@ -85,16 +90,17 @@ def date_readings(text: str) -> Readings | None:
     if day_first is None and month_first is None:
         return None
     return Readings(
-        None if day_first is None else day_first + part_of_day,
-        None if month_first is None else month_first + part_of_day,
+        None if day_first is None else day_first - epoch + part_of_day,
+        None if month_first is None else month_first - epoch + part_of_day,
     )
 
 
-def months_with_point(texts: Sequence[str]) -> list[Readings] | None:
+def months_with_point(texts: Sequence[str], epoch: int) -> list[Readings] | None:
     """The dates of a column such as 09.2023, 10.2023, each of which alone is a number."""
     if not all(map(MONTH_WITH_POINT.match, texts)) or not any(t.startswith("0") for t in texts):
         return None
-    return [Readings(day := _day(text[3:7], text[:2], "1"), day) for text in texts]
+    days = (serial_number(date(int(text[3:7]), int(text[:2]), 1), epoch) for text in texts)
+    return [Readings(day, day) for day in days]
 
 
 def are_fiscal_years(texts: Sequence[str]) -> bool:
@@ -117,9 +123,9 @@ def may_be_year_first(texts: Sequence[str]) -> bool:
     return not is_yearly and parts in (sorted(parts), sorted(parts, reverse=True))
 
 
-def read_date(text: str) -> float | None:
+def read_date(text: str, epoch: int = 0) -> float | None:
     """One date on its own. None also when day and month cannot be told apart."""
-    meanings = set(date_readings(text) or ()) - {None}
+    meanings = set(date_readings(text, epoch) or ()) - {None}
     return meanings.pop() if len(meanings) == 1 else None
 
 

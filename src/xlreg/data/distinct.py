@@ -55,7 +55,8 @@ def distinct_cells(
     codes = np.full(len(objects), -1, np.intp)
     chosen = objects if len(rows) == len(objects) else [objects[row] for row in rows.tolist()]
     cells, codes[rows] = _factorised(chosen)
-    meanings = list(map(meaning, cells))
+    epoch = strip.epoch or 0
+    meanings = [meaning(cell, epoch) for cell in cells]
     sorts = [sort for sort, _ in meanings]
     if listed := {fold(text) for text in na}:
         for code, cell in enumerate(cells):
@@ -69,7 +70,7 @@ def distinct_cells(
     if set(map(type, texts)) == {str} and np.isnan(numbers).all():  # some dates show only together
         if are_fiscal_years(texts):
             sorts = [Sort.WORD if sort is Sort.DATE else sort for sort in sorts]
-        for code, month in zip(filled, months_with_point(texts) or (), strict=False):
+        for code, month in zip(filled, months_with_point(texts, epoch) or (), strict=False):
             sorts[code], readings[code] = Sort.DATE, month
     return Distinct(without_listed(numbers, na), codes, cells, sorts, readings, problems)
 

@@ -37,7 +37,8 @@ def new_table(
     filled = Top.of(block.strips).length
     stop = filled if block.length - filled > _LONG_TAIL else block.length
     headed = bool(start or found)
-    return table_from(block, block.strips, found or names, start, stop, options, headed)
+    strips = [strip.counted_from(like.epoch) for strip in block.strips]
+    return table_from(block, strips, found or names, start, stop, options, headed)
 
 
 def _new_block(cells: object, like: Table, used: Sequence[int], further: Sequence[str]) -> Block:

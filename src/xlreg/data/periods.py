@@ -178,7 +178,8 @@ def _label_numbers(column: Column, codes: Vector) -> Vector:
 def _clock(column: Column, values: Vector) -> _Clock:
     """How to count time in a column with these increasing values."""
     if column.kind == "date":
-        return _date_clock(values)
+        calendar = _date_clock(values + column.epoch)
+        return lambda each: calendar(each + column.epoch)
     if not _are_packed(values):
         return lambda each: each
     clock = _date_clock(_unpacked(values))

@@ -54,6 +54,7 @@ class Strip:
     place: Place
     others: Mapping[int, object] = field(default_factory=dict)
     holds: str | None = None  # "date", "boolean" or "category", where the source says so
+    epoch: int | None = None  # as in an Area
 
     @property
     def is_text(self) -> bool:
@@ -88,6 +89,16 @@ class Strip:
             return self
         return replace(self, cells=cell_array(self.objects()), others={})
 
+    def counted_from(self, epoch: int | None) -> "Strip":
+        """The same cells in a workbook with this epoch. Only dates from another one are moved."""
+        if epoch is None or epoch == self.epoch:
+            return self
+        if self.epoch is None or self.holds != "date":
+            return replace(self, epoch=epoch)
+        days = self.epoch - epoch
+        cells = [cell + days if type(cell) in (float, int) else cell for cell in self.objects()]
+        return replace(self, cells=cell_array(cells), others={}, epoch=epoch)
+
     def filled(self) -> Mask:
         """Which cells show something."""
         cells = self.cells
@@ -117,7 +128,7 @@ class Strip:
         others = {at - start: cell for at, cell in self.others.items() if start <= at < stop}
         old = self.place
         place = Place(old.numbers[start:stop], old.line, old.across, old.sheet, old.pattern)
-        return Strip(cells, place, others, self.holds)
+        return Strip(cells, place, others, self.holds, self.epoch)
 
     def at(self, positions: Indices) -> "Strip":
         """The cells at these positions, which increase."""
@@ -125,7 +136,7 @@ class Strip:
             return self.between(int(positions[0]), int(positions[-1]) + 1)
         cells = object_array(self.objects()) if self.others else self.cells
         place = replace(self.place, numbers=as_indices(self.place.numbers)[positions])
-        return Strip(cells[positions], place, holds=self.holds)
+        return replace(self, cells=cells[positions], place=place, others={})
 
 
 def stacked(strips: Sequence[Strip]) -> Strip:
@@ -135,7 +146,9 @@ def stacked(strips: Sequence[Strip]) -> Strip:
     whole = [each.between(0, len(each.place.numbers)) for each in strips[:-1]] + [strips[-1]]
     cells = object_array([cell for each in whole for cell in each.objects()])
     numbers = np.concatenate([as_indices(each.place.numbers) for each in strips])
-    return Strip(cells, replace(strips[0].place, numbers=numbers), holds=strips[0].holds)
+    return replace(
+        strips[0], cells=cells, place=replace(strips[0].place, numbers=numbers), others={}
+    )
 
 
 def object_array(cells: Sequence[object]) -> NDArray[Any]:

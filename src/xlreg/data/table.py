@@ -63,8 +63,15 @@ class Table:
 
     @cached_property
     def strips(self) -> Sequence[Strip]:
-        """Each column's cells."""
-        return [strip.compacted() for strip in self.make_strips()]
+        """Each column's cells, all with the epoch of the first that has one."""
+        strips = self.make_strips()
+        epoch = next((strip.epoch for strip in strips if strip.epoch is not None), None)
+        return [strip.counted_from(epoch).compacted() for strip in strips]
+
+    @property
+    def epoch(self) -> int | None:
+        """The day from which its workbook counts dates, as in an Area."""
+        return self.strips[0].epoch
 
     @cached_property
     def row_numbers(self) -> Indices:
@@ -154,7 +161,8 @@ class Table:
         if start and is_word(strip.cell(start - 1)):
             name = text_of(strip.cell(start - 1))
         reading = self.reading("category" if as_category else None)
-        return read_column(name or role, strip.between(start, start + self.n_rows), reading)
+        strip = strip.between(start, start + self.n_rows).counted_from(self.epoch)
+        return read_column(name or role, strip, reading)
 
     def _start_beside(self, strip: Strip, length: int, role: str) -> int:
         """Where the first data row falls among an option's cells."""

@@ -134,7 +134,7 @@ class _Reader:
                     f"with a date, such as {number:.0f}-01-01."
                 )
             if number is None:
-                number = _TRUTHS.get(fold(text), read_date(text))
+                number = _TRUTHS.get(fold(text), read_date(text, column.epoch))
             if number is not None:
                 return number
         if names_column and (other := self.table.column(self.table.find(text))).kind != "category":
