@@ -19,13 +19,14 @@ class Wire(VBAObject):
 
 
 class Excel:
-    def __init__(self):
+    def __init__(self, from_1904=False):
         self.app, self.relay = ExcelApplication(), Relay()
         self.app.add_workbook()
         for name, source in modules_with("Transport").items():
             if name != "ThisWorkbook":
-                # The model has no date systems.
-                source = source.replace("area.Worksheet.Parent.Date1904", "False")
+                # The model has no date systems, and no calling cell.
+                source = source.replace("area.Worksheet.Parent.Date1904", str(from_1904))
+                source = source.replace("Application.Caller", "ActiveCell")
                 source = source.replace("Private Function WholeFormula", "Function WholeFormula")
                 self.app.add_module(source, name=name)
         self.app.run("Connect", Wire(self.relay))
@@ -69,6 +70,13 @@ def test_every_kind_of_cell_arrives_as_itself(excel):
     ]
     assert (area.sheet, area.top, area.left, area.height, area.width) == ("Sheet1", 2, 2, 999, 4)
     assert (area.date_columns, area.hidden_rows) == ((0,), (2,))
+
+
+@pytest.mark.parametrize(("from_1904", "epoch"), [(False, 0), (True, 1462)])
+def test_a_range_and_an_array_have_their_workbooks_epoch(from_1904, epoch):
+    excel = Excel(from_1904)
+    assert excel.sent('Range("A1:B2")').areas[0].epoch == epoch
+    assert excel.sent("Array(1, 2)").areas[0].epoch == epoch
 
 
 def test_a_cell_beyond_the_used_ones_is_empty(excel):

@@ -11,7 +11,6 @@ from tests.hosts.excel.office_addin import addin_in_libreoffice
 from tests.support.display import display
 from tests.support.formulas import read_sheet
 from tests.support.needs import pearson_heights
-from xlreg.data.dates import date_text
 from xlreg.functions.catalogue import FUNCTIONS
 from xlreg.hosts.excel import wire
 
@@ -203,8 +202,9 @@ def test_a_hidden_last_sheet_is_not_taken_for_a_reports(book):
     assert tagged == added
 
 
-def test_dates_that_count_from_1904_choose_no_wrong_rows(book):
+def test_dates_that_count_from_1904(book):
     days = [["day"], *([42_368 + n] for n in range(17))]  # from 31 December 2019
+    days[5] = ["2020-01-04"]
     book.put("D1", days)
     book.office.run("""
         start = book.NullDate
@@ -212,16 +212,18 @@ def test_dates_that_count_from_1904_choose_no_wrong_rows(book):
         book.NullDate = start
         cells(book, "D2:D18").NumberFormat = 36
     """)
-    table = '=OLS_TABLE("consume ~ income";A1:D18;"{}";"{}")'
-    assert "1904" in book.formula("F1:G1", table.format("where", "day < 2020-01-10"))[0][1]
-    assert "1904" in book.formula("F2:G2", table.format("time", "day"))[0][1]
-    mean = book.formula("F3", '=OLS_BETA("day ~ 1";A1:D18)')
-    assert mean == [[pytest.approx(42_376)]]
+    count = '=OLS_N("consume ~ lag(income)";{};"{}";"{}")'
+    assert book.formula("F1", count.format("A1:D18", "where", "day < 2020-01-10")) == [[9]]
+    assert book.formula("F2", count.format("A1:D18", "time", "day")) == [[16]]
+    assert book.formula("F3", '=OLS_BETA("day ~ 1";A1:D18)') == [[pytest.approx(42_376)]]
+    mean = book.formula("F4", '=OLS_BETA("day ~ 1";{"day"|"2019-12-31"|"2020-01-02"})')
+    assert mean == [[pytest.approx(42_369)]]
 
-    book.select("A1:D18")
+    book.select("D1:D18")
     book.press("quick")
     ((_, (_, packed, *_)), *_) = book.relay.calls
-    assert date_text(wire.read_selection(packed).areas[0].values[1, 3]) == "2019-12-31"
+    moved = xlreg.call("OLS_BETA", "day ~ 1", wire.read_selection(packed))
+    assert moved == [[pytest.approx(43_838)]]  # 8 January 2020, in the report's own workbook
 
 
 def test_quick_report_on_pearsons_heights(book):

@@ -82,6 +82,16 @@ def test_gaps_errors_and_any_text_cross_both_ways(wine):
     assert "#SPILL!" in failure[0][1]
 
 
+def test_dates_count_from_the_workbooks_epoch(wine):
+    rows = [["day"], ["2019-12-31"], ["2020-01-02"], ["2020-01-12"]]
+    source = """
+        with Client() as client:
+            table = packed(given, epoch=1462)
+            result = client.ask("OLS_BETA", "day ~ 1", table, "where", "day < 2020-01-10")
+    """
+    assert run(wine, source, rows) == [1, 1, pytest.approx(42_369)]  # 2020-01-01, from 1904
+
+
 def test_a_dead_server_is_restarted_and_a_server_ends_with_its_host(wine):
     first, second, ended = run(
         wine,

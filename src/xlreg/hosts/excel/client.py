@@ -39,7 +39,7 @@ def _windows_library(name: str) -> ctypes.CDLL:
     return ctypes.WinDLL(name)
 
 
-def packed(argument: Any, ticketed: Callable[[bytes], Any] = memoryview) -> Any:
+def packed(argument: Any, ticketed: Callable[[bytes], Any] = memoryview, epoch: int = 0) -> Any:
     """An argument as Packing.bas packs it. A list is rows of cells, or else one row."""
     if not isinstance(argument, list):
         return ERROR_CODES.get(argument, argument)
@@ -58,7 +58,7 @@ def packed(argument: Any, ticketed: Callable[[bytes], Any] = memoryview) -> Any:
     block = variants(
         len(rows), memoryview(kinds), variants(*others, None), ticketed(numbers.tobytes())
     )
-    return variants(variants(block))
+    return variants(variants(block, epoch))
 
 
 def variants(*items: Any) -> Any:

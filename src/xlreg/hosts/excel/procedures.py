@@ -19,7 +19,7 @@ from xlreg.limits import MAX_CELL_TEXT
 
 def _formula(name: str, *packed: Any) -> Reply:
     try:
-        return reply_of(call(name, *read_arguments(name, packed)))
+        return reply_of(call(name, *read_arguments(packed)))
     except UnknownTicket:
         return RESEND
     except Exception as error:

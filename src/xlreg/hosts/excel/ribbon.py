@@ -28,7 +28,7 @@ def about() -> Reply:
 
 
 def explain_call(name: str, packed: tuple[Any, ...]) -> Reply:
-    arguments = read_arguments(name, packed)
+    arguments = read_arguments(packed)
     text = f"{name}: {explain(name, *arguments)}"
     if len(text) > _LONGEST_MESSAGE:
         more = "...\n\nOLS_CHECK, with the same y and x, lists it all."

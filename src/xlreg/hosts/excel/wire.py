@@ -1,8 +1,8 @@
 """What crosses COM, in the form that crosses quickest. Packing.bas is the other side.
 
-An argument is a single value or a list of areas. An area is a block and then, if it lies on a
-sheet, the sheet's name, its top, left, height and width, and a byte for each column (1 for
-dates, 2 for dates that count from 1904) and for each row (1 for hidden). A block is
+An argument is a single value or a list of areas. An area is a block, its workbook's epoch and
+then, if it lies on a sheet, the sheet's name, its top, left, height and width, and a byte for each
+column (1 for dates) and for each row (1 for hidden). A block is
 
 - its number of rows;
 - a byte for each cell, down each column in turn: NUMBER, EMPTY or OTHER;
@@ -15,13 +15,12 @@ number for it, and the only kind of integer. To a ticket that is not known, the 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from xlreg.errors import BAD_VALUE, ERROR_VALUES, InputError
-from xlreg.functions.catalogue import FUNCTIONS
-from xlreg.hosts.excel import dates_1904
 from xlreg.ranges import Area, Cell, Grid, Range
 
 NUMBER, EMPTY, OTHER = range(3)
@@ -35,7 +34,6 @@ _MISSING_ARGUMENT = 0x80020004 - 2**32
 _MEANINGS: dict[int, Cell] = {code: text for text, code in ERROR_CODES.items()}
 _MEANINGS[_MISSING_ARGUMENT] = None
 _EXCEL_ERRORS = range(ERROR_CODES["#NULL!"], ERROR_CODES["#NULL!"] + 1000)
-_DATES_FROM_1904 = 2
 
 _ticketed: dict[str, memoryview] = {}
 
@@ -44,16 +42,14 @@ class UnknownTicket(Exception):
     """The bytes of a ticket never came, or have been dropped."""
 
 
-def read_arguments(name: str, packed: Sequence[Any]) -> list[Range | Cell]:
-    """The arguments of a call of this function."""
+def read_arguments(packed: Sequence[Any]) -> list[Range | Cell]:
+    """The arguments of a formula."""
     arguments = [read_argument(each) for each in packed]
     if [type(each) for each in arguments[:2]] == [float, float]:  # or one row would be fitted
         raise InputError(
             "y and x are single numbers. Before Excel 365, a formula that calculates them from "
             "ranges, as LN(A2:A18) does, needs Ctrl+Shift+Enter. In Excel 365, remove each @."
         )
-    if any(map(_has_dates_from_1904, packed)):
-        dates_1904.check_options(FUNCTIONS[name], arguments)
     return arguments
 
 
@@ -63,21 +59,26 @@ def read_argument(packed: Any) -> Range | Cell:
 
 
 def read_selection(packed: Any) -> Range:
-    """The cells for the dialog or a report."""
-    cells = _range(packed)
-    return dates_1904.counted_from_1900(cells) if _has_dates_from_1904(packed) else cells
+    """The cells for the dialog or a report, with their dates counted from 1899.
+
+    The report of a workbook that counts from 1904 opens as a new workbook, which does not.
+    """
+    return Range(tuple(map(_counted_from_1899, _range(packed).areas)))
+
+
+def _counted_from_1899(area: Area) -> Area:
+    if not area.epoch:
+        return area
+    values = np.array(area.values, float)
+    values[:, list(area.date_columns)] += area.epoch
+    return replace(area, values=values, epoch=0)
 
 
 def _range(packed: Any) -> Range:
     return Range(tuple(_area(*area) for area in packed))
 
 
-def _has_dates_from_1904(packed: Any) -> bool:
-    areas = packed if isinstance(packed, tuple) else ()
-    return any(len(area) > 1 and _DATES_FROM_1904 in bytes(area[-2]) for area in areas)
-
-
-def _area(block: Any, *place: Any) -> Area:
+def _area(block: Any, epoch: int | None, *place: Any) -> Area:
     n_rows, kind_bytes, listed, sent = block
     kinds = np.frombuffer(kind_bytes, np.uint8)
     numbers = np.frombuffer(_redeemed(sent)).copy()
@@ -90,9 +91,10 @@ def _area(block: Any, *place: Any) -> Area:
         others = dict(zip(spots, cells, strict=False))
     values = numbers.reshape(-1, n_rows).T
     if not place:
-        return Area(values, others)
+        return Area(values, others, epoch=epoch)
     sheet, top, left, height, width, dates, hidden = place
-    return Area(values, others, sheet, top, left, height, width, _flagged(dates), _flagged(hidden))
+    flags = _flagged(dates), _flagged(hidden)
+    return Area(values, others, sheet, top, left, height, width, *flags, epoch)
 
 
 def _redeemed(sent: memoryview | tuple[str, memoryview] | str) -> memoryview:

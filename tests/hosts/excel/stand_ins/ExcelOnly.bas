@@ -17,8 +17,12 @@ Public Function Confirm(ByVal question As String) As Boolean
     Confirm = (First(CallPython("#confirm", Array(question))) = 1)
 End Function
 
-Public Function CountsFrom1904(ByVal area As Range) As Boolean
-    CountsFrom1904 = (ThisComponent.NullDate.Year = 1904)
+Public Function EpochOf(ByVal area As Range) As Long
+    EpochOf = CallersEpoch()
+End Function
+
+Public Function CallersEpoch() As Variant
+    CallersEpoch = IIf(ThisComponent.NullDate.Year = 1904, 1462, 0)
 End Function
 
 Public Function KeepsSheets(ByVal book As Workbook) As Boolean

@@ -25,8 +25,15 @@ Public Function Confirm(ByVal question As String) As Boolean
     Confirm = (MsgBox(question, vbYesNo + vbQuestion, "xlreg") = vbYes)
 End Function
 
-Public Function CountsFrom1904(ByVal area As Range) As Boolean
-    CountsFrom1904 = area.Worksheet.Parent.Date1904
+' Days from 30 December 1899 to the workbook's day 0.
+Public Function EpochOf(ByVal area As Range) As Long
+    If area.Worksheet.Parent.Date1904 Then EpochOf = 1462
+End Function
+
+' A calculated array has no workbook but its formula's. Empty if no cell is calling.
+Public Function CallersEpoch() As Variant
+    On Error Resume Next
+    CallersEpoch = EpochOf(Application.Caller)
 End Function
 
 ' An .xls has too few rows for the report's sheets, and a text file would lose them on saving.

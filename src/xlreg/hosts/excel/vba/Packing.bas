@@ -4,15 +4,13 @@ Option Private Module
 
 Private Const EMPTY_CELL As Byte = 1
 Private Const OTHER_CELL As Byte = 2
-Private Const DATES As Byte = 1
-Private Const DATES_FROM_1904 As Byte = 2
 
 ' inFull adds which rows are hidden, and uses no tickets.
 Public Function PackedArgument(ByRef argument As Variant, ByVal inFull As Boolean) As Variant
     If IsObject(argument) Then
         PackedArgument = PackedRange(argument, inFull)
     ElseIf IsArray(argument) Then
-        PackedArgument = Array(Array(PackedArray(argument, inFull)))
+        PackedArgument = Array(Array(PackedArray(argument, inFull), CallersEpoch()))
     Else
         PackedArgument = argument
     End If
@@ -41,8 +39,8 @@ Private Function PackedArea(ByVal area As Range, ByVal inFull As Boolean) As Var
     If Not IsArray(values) Then values = Array(values)
     block = PackedCells(values, nRows, nColumns, inFull, kinds)
     If inFull Then hidden = HiddenRows(part)
-    PackedArea = Array(block, area.Worksheet.Name, area.Row, area.Column, area.Rows.Count, _
-        area.Columns.Count, DateColumns(part, kinds), hidden)
+    PackedArea = Array(block, EpochOf(area), area.Worksheet.Name, area.Row, area.Column, _
+        area.Rows.Count, area.Columns.Count, DateColumns(part, kinds), hidden)
 End Function
 
 Private Function Within(ByVal wanted As Long, ByVal most As Long) As Long
@@ -108,9 +106,7 @@ Private Function DateColumns(ByVal part As Range, ByRef kinds() As Byte) As Vari
     For across = 0 To UBound(flags)
         For down = nRows To 1 Step -1
             If kinds(across * nRows + down - 1) = 0 Then
-                If ShowsDate(part.Cells(down, across + 1)) Then
-                    flags(across) = IIf(CountsFrom1904(part), DATES_FROM_1904, DATES)
-                End If
+                If ShowsDate(part.Cells(down, across + 1)) Then flags(across) = 1
                 Exit For
             End If
         Next down
