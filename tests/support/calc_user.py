@@ -93,6 +93,10 @@ class Book:
         )
         return self.read(reference)
 
+    def count_days_from(self, start):
+        code = 'doc.NullDate = uno.createUnoStruct("com.sun.star.util.Date", *start)'
+        self.office.run(code, start=(start.day, start.month, start.year))
+
     def close(self):
         self.office.run("doc.close(True)")
 

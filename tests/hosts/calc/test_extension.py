@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from xlreg.errors import InputError
 from xlreg.hosts.calc.extension import build_oxt, worker_command
-from xlreg.hosts.calc.relay.cells import area_of
+from xlreg.hosts.calc.relay.cells import area_of, packed
 from xlreg.hosts.calc.relay.pipe import Worker
 from xlreg.hosts.calc.relay.references import calls_in
 from xlreg.hosts.calc.relay.refusal import Refusal
@@ -59,7 +59,7 @@ CELLS = st.floats(allow_nan=False) | st.text(max_size=3) | st.sampled_from(["", 
 
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1), st.integers(0, 5))
 def test_cells_cross_unchanged(rows, tail):
-    area = area_from(**area_of(rows + [("", "")] * tail))
+    area = area_from(**packed(area_of(rows + [("", "")] * tail), None))
     arrived = [tuple("" if cell is None else cell for cell in row) for row in rows_of(area)]
     assert arrived + [("", "")] * (len(rows) - len(arrived)) == rows
     assert area.height == len(rows) + tail

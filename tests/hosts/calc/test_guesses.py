@@ -1,5 +1,7 @@
 """What Calc does not tell an add-in: addresses, dates and empty cells. No guess may mislead."""
 
+from datetime import date
+
 import pytest
 
 from tests.support.calc_user import SMALL, Book
@@ -112,26 +114,29 @@ def test_a_gap_does_not_hide_that_a_column_holds_dates(book, office):
     assert "sold" in book.enter("F1:G1", LAGGED)[0][1]
 
 
-def test_a_date_in_a_condition_needs_the_usual_calendar(book, office):
-    add_dates(book, [f"=DATE({year};6;1)" for year in range(2015, 2023)])
-    assert book.enter("F1", '=OLS_N("y ~ a";A1:D9;"where";"sold < 2019-01-01")') == [[4]]
-    office.run("""
-        doc.NullDate = uno.createUnoStruct("com.sun.star.util.Date", 1, 1, 1904)
-        doc.calculateAll()
-    """)
-    assert book.read("F1") == REFUSED
-    assert book.enter("F2", '=OLS_N("y ~ a";A1:D9;"where";D1:D9<DATE(2019;1;1))') == [[4]]
+@pytest.fixture(params=[date(1899, 12, 30), date(1900, 1, 1), date(1904, 1, 1)], ids=str)
+def start(book, request):
+    """Each day that Calc's options offer to count from."""
+    book.count_days_from(request.param)
+    return request.param
 
 
-def test_time_needs_the_usual_calendar(book, office):
+@pytest.mark.parametrize("table", ["A1:D9", "OLS_RANGE(A:D)", "IF({1};A1:D9)"])
+def test_a_date_in_a_condition_follows_the_documents_calendar(book, start, table):
+    add_dates(book, [f"=DATE(2019;6;{day})" for day in range(1, 9)])
+    assert book.enter("F1", f'=OLS_N("y ~ a";{table};"where";"sold < 2019-06-05")') == [[4]]
+
+
+def test_time_follows_the_documents_calendar(book, start):
     add_dates(book, [f"=DATE(2024;1;{day})" for day in (3, 4, 5, 8, 9, 10, 11, 12)])  # weekdays
     assert book.enter("F1", '=OLS_N("y ~ lag(a)";A1:D9;"time";"sold")') == [[7]]
-    office.run("""
-        doc.NullDate = uno.createUnoStruct("com.sun.star.util.Date", 1, 1, 1904)
-        doc.calculateAll()
-    """)
-    assert book.read("F1") == REFUSED
-    assert book.enter("F2", '=OLS_N("y ~ lag(a)";A1:D9)') == [[7]]
+
+
+@pytest.mark.parametrize("table", ["A1:D9", "OLS_RANGE(A:D)", "IF({1};A1:D9)"])
+def test_dates_as_text_count_as_the_documents_own(book, start, table):
+    book.put("D1", [["sold"], *([f"2024-01-{day}"] for day in range(11, 19))])
+    mean = (date(2024, 1, 11) - start).days + 3.5
+    assert book.enter("F1", f'=OLS_BETA("sold ~ 1";{table})') == [[pytest.approx(mean)]]
 
 
 def test_ols_range_follows_inserted_rows_and_a_sort(book, office):

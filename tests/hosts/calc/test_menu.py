@@ -1,5 +1,7 @@
 """The three whole jobs and the rest of the menu, by keyboard, in a real Calc window."""
 
+from datetime import date
+
 import pytest
 
 import xlreg
@@ -217,6 +219,24 @@ def test_a_report_is_calculated_although_autocalculate_is_off(opened):
     window.choose("q")
     assert holds(window.wait_for_sheet("Working"), 0.25, 1.91666666667, 42)  # Sxx is 42
     assert window.office.run("result = doc.isAutomaticCalculationEnabled()") is False
+
+
+def test_a_report_follows_the_documents_calendar(opened):
+    window = opened()
+    window.count_days_from(date(1904, 1, 1))
+    days = [f"=DATE(2024;1;{day})" for day in range(11, 18)] + ["2024-01-18"]
+    window.put("A1", [[row[0], day] for row, day in zip(SMALL, ["sold", *days], strict=True)])
+    window.office.run("""
+        cells(doc, "B2:B8").NumberFormat = doc.NumberFormats.getStandardFormat(2, doc.CharLocale)
+    """)
+    window.choose("q")
+    day_before = (date(2024, 1, 10) - date(1904, 1, 1)).days
+    assert holds(window.wait_for_sheet("Summary"), 23 / 12, 0.25 - 23 / 12 * day_before)
+    shown = window.office.run("""
+        result = [cell.String for sheet in tuple(doc.Sheets)[1:]
+                  for cell in sheet.queryContentCells(2).Cells]
+    """)
+    assert {f"2024-01-{day}" for day in range(11, 19)} == set(shown)
 
 
 def test_hidden_rows_are_asked_about(opened, screen):

@@ -4,9 +4,9 @@ Both ends of that pipe are ours, which is why it may carry pickles. They hold on
 types, since the other end has no xlreg.
 """
 
-import itertools
 import os
 import pickle
+import struct
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -25,16 +25,18 @@ from xlreg.version import __version__
 _JOBS: dict[int, jobs.Job] = {}
 
 
-def area_from(values: Sequence[Sequence[Cell]], **place: Any) -> Area:
-    """Calc's cells, in which an empty one is "", in the form that xlreg reads quickest."""
-    cells = list(itertools.chain.from_iterable(values))
-    width = len(values[0])
+def area_from(values: Sequence[tuple[list[Cell], bytes]], **fields: Any) -> Area:
+    """The relay's packed columns, where an empty cell is "", in the form xlreg reads quickest."""
     others: dict[tuple[int, int], Cell] = {}
-    for at in [at for at, cell in enumerate(cells) if cell.__class__ is str]:
-        if cells[at]:
-            others[divmod(at, width)] = cells[at]
-        cells[at] = np.nan
-    return Area(np.array(cells, dtype=float).reshape(-1, width), others, **place)
+    pieces: list[bytes] = []
+    for across, (cells, numbers) in enumerate(values):
+        for down, cell in enumerate(cells):
+            if cell.__class__ is str:
+                cells[down] = np.nan
+                if cell:
+                    others[down, across] = cell
+        pieces += struct.pack(f"{len(cells)}d", *cells), numbers
+    return Area(np.frombuffer(b"".join(pieces)).reshape(len(values), -1).T, others, **fields)
 
 
 def _arguments(handed: Sequence[Any]) -> list[object]:

@@ -1,6 +1,6 @@
 """Calc's cells as the worker takes them, and the worker's answers as Calc takes them.
 
-An area crosses as a dict of the fields of `xlreg.ranges.Area`.
+An area crosses as a dict of the fields of `xlreg.ranges.Area`, in the form that `packed` gives.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import struct
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from .refusal import Refusal
@@ -34,8 +35,6 @@ _ERROR_NANS = {
 _DATE_FORMAT = 2  # com.sun.star.util.NumberFormat.DATE
 FORMULAS = 16  # com.sun.star.sheet.CellFlags.FORMULA
 ANY_CONTENT = 1 | 2 | 4 | FORMULAS  # and value, date, text
-_CONDITION = re.compile(r"\bwhere\b.*[<>=]", re.IGNORECASE)
-_TIME = re.compile(r"""['"]time['"][,:] ?['"(]""", re.IGNORECASE)
 
 
 def for_calc(grid: Sequence[Sequence[Any]]) -> tuple[tuple[Any, ...], ...]:
@@ -51,6 +50,29 @@ def area_of(rows: Sequence[Sequence[Any]]) -> dict[str, Any]:
     return {"values": rows[:end], "height": len(rows), "width": len(blank)}
 
 
+def epoch_of(document: Any) -> int:
+    """Days from 30 December 1899 to the document's day 0."""
+    start = document.NullDate
+    return (date(start.Year, start.Month, start.Day) - date(1899, 12, 30)).days
+
+
+def packed(area: dict[str, Any], epoch: int | None) -> dict[str, Any]:
+    """An area as it crosses: for each column, its leading cells and then doubles as bytes.
+
+    Bytes are several times quicker. A column uses them if it is all numbers below its first cell.
+    """
+    rows = area["values"]
+    pack = struct.Struct(f"{len(rows) - 1}d").pack
+    columns = []
+    for across in range(len(rows[0])):
+        cells = [row[across] for row in rows]
+        try:
+            columns.append((cells[:1], pack(*cells[1:])))
+        except struct.error:
+            columns.append((cells, b""))
+    return {**area, "values": columns, "epoch": epoch}
+
+
 def size_of(block: Any) -> tuple[int, int]:
     """The rows and columns of a range."""
     at = block.getRangeAddress()
@@ -62,18 +84,19 @@ def _last_number(rows: Sequence[Sequence[Any]], column: int) -> int:
     return next((down for down in upward if isinstance(rows[down][column], float)), 0)
 
 
-def _place(document: Any, block: Any, values: Sequence[Sequence[Any]]) -> dict[str, Any]:
-    """Where a range lies, and its dates and hidden rows. This reads no cell's value.
-
-    A column holds dates if its last number is formatted as one.
-    """
-    n_rows = len(values)
-    at, sheet, formats = block.getRangeAddress(), block.getSpreadsheet(), document.NumberFormats
+def _date_columns(document: Any, block: Any, values: Sequence[Sequence[Any]]) -> tuple[int, ...]:
+    """A column holds dates if its last number is formatted as one."""
     keys = [
         block.getCellByPosition(column, _last_number(values, column)).NumberFormat
         for column in range(len(values[0]))
     ]
-    dates = {key for key in set(keys) if key and formats.getByKey(key).Type & _DATE_FORMAT}
+    dates = {
+        key for key in set(keys) if key and document.NumberFormats.getByKey(key).Type & _DATE_FORMAT
+    }
+    return tuple(column for column, key in enumerate(keys) if key in dates)
+
+
+def _hidden_rows(sheet: Any, at: Any, n_rows: int) -> tuple[int, ...]:
     rows = sheet.getCellRangeByPosition(0, at.StartRow, at.EndColumn, at.StartRow + n_rows - 1)
     spans = {(each.StartRow, each.EndRow) for each in rows.queryVisibleCells().getRangeAddresses()}
     hidden: list[int] = []
@@ -81,12 +104,20 @@ def _place(document: Any, block: Any, values: Sequence[Sequence[Any]]) -> dict[s
     for first, last in sorted(spans):
         hidden += range(following, first - at.StartRow)
         following = last - at.StartRow + 1
+    return (*hidden, *range(following, n_rows)) if spans else ()
+
+
+def _place(
+    document: Any, block: Any, values: Sequence[Sequence[Any]], with_hidden: bool
+) -> dict[str, Any]:
+    """Where a range lies, and its dates and hidden rows. This reads no cell's value."""
+    at, sheet = block.getRangeAddress(), block.getSpreadsheet()
     return {
         "sheet": sheet.getName(),
         "top": at.StartRow + 1,
         "left": at.StartColumn + 1,
-        "date_columns": tuple(column for column, key in enumerate(keys) if key in dates),
-        "hidden_rows": (*hidden, *range(following, n_rows)) if spans else (),
+        "date_columns": _date_columns(document, block, values),
+        "hidden_rows": _hidden_rows(sheet, at, len(values)) if with_hidden else (),
     }
 
 
@@ -97,39 +128,19 @@ def _check_one_sheet(block: Any) -> None:
 
 
 def common_place(
-    document: Any, blocks: Sequence[Any], values: Sequence[Sequence[Any]]
+    document: Any, blocks: Sequence[Any], values: Sequence[Sequence[Any]], with_hidden: bool
 ) -> dict[str, Any]:
     """What is true of all the ranges that values may have come from, as when a sheet is copied."""
     for block in blocks:
         _check_one_sheet(block)
-    first, *others = (_place(document, block, values) for block in blocks)
+    first, *others = (_place(document, block, values, with_hidden) for block in blocks)
     common = {key: first[key] for key in first if all(each[key] == first[key] for each in others)}
     if "top" not in common or "left" not in common:
         return {key: common[key] for key in common.keys() - {"sheet", "top", "left"}}
     return common
 
 
-def check_calendar(document: Any, areas: Sequence[dict[str, Any]], options: object) -> None:
-    """xlreg counts days from 1899, and a document may count from another year."""
-    if not any(area.get("date_columns") for area in areas):
-        return
-    start = document.NullDate
-    if (start.Year, start.Month, start.Day) == (1899, 12, 30):
-        return
-    cause = f"This document counts its days from {start.Year}, so"
-    if _CONDITION.search(str(options)):
-        raise Refusal(
-            f"{cause} a condition on dates would choose the wrong rows. "
-            'Give "where" a column of TRUE and FALSE instead.'
-        )
-    if _TIME.search(str(options)):  # every weekday is moved, so weekends would count as gaps
-        raise Refusal(
-            f'{cause} "time" could find gaps where there are none. Sort the rows and leave '
-            '"time" out.'
-        )
-
-
-def read_area(document: Any, block: Any) -> dict[str, Any]:
+def read_area(document: Any, block: Any, with_hidden: bool) -> dict[str, Any]:
     """A range's cells and place. Only its filled part is read, and errors come as their texts."""
     _check_one_sheet(block)
     at, (height, width) = block.getRangeAddress(), size_of(block)
@@ -151,4 +162,5 @@ def read_area(document: Any, block: Any) -> dict[str, Any]:
                 else cell
                 for across, cell in enumerate(row)
             )
-    return {"values": rows, "height": height, "width": width, **_place(document, part, rows)}
+    place = _place(document, part, rows, with_hidden)
+    return {"values": rows, "height": height, "width": width, **place}

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from .cells import area_of, check_calendar, common_place, for_calc, read_area
+from .cells import area_of, common_place, epoch_of, for_calc, packed, read_area
 from .pipe import Worker
 from .references import locate
 from .refusal import Refusal
@@ -35,28 +35,32 @@ def _claimed(handle: str) -> Any:
     return _unclaimed.pop(handle)
 
 
-def _handed_over(document: Any, name: str, arguments: Sequence[Any]) -> list[Any]:
-    """The arguments as the worker takes them. `document` is None where Calc has none to give."""
-    given = [area_of(each) if isinstance(each, tuple) else each for each in arguments]
-    if document is None:
-        return given
+def _with_places(document: Any, name: str, given: Sequence[Any], with_hidden: bool) -> list[Any]:
+    """The arguments, with what the document can tell of them."""
     calls, blocks = locate(document, name, given)
     handed = list(given)
     for position, value in enumerate(given):
         if blocks.get(position):
-            value.update(common_place(document, blocks[position], value["values"]))
+            value.update(common_place(document, blocks[position], value["values"], with_hidden))
         elif value == 0.0 and is_blank(calls, position, given):
             handed[position] = None
         elif isinstance(value, str) and value.startswith(_HANDLE):
-            handed[position] = read_area(document, _claimed(value))
+            handed[position] = read_area(document, _claimed(value), with_hidden)
     if len(handed) > 1 and all(isinstance(each, float) for each in handed[:2]):
         raise Refusal(
             "y and x are single numbers. A formula that calculates them from ranges, as LN(A2:A18) "
             "does, needs Ctrl+Shift+Enter."
         )
-    areas = [each for each in handed if isinstance(each, dict)]
-    check_calendar(document, areas, arguments[2:])
     return handed
+
+
+def _handed_over(caller: Any, name: str, arguments: Sequence[Any], with_hidden: bool) -> list[Any]:
+    """The arguments as the worker takes them."""
+    given = [area_of(each) if isinstance(each, tuple) else each for each in arguments]
+    epoch = None
+    if caller.getSheets() is not None:  # a macro's call has no document
+        given, epoch = _with_places(caller, name, given, with_hidden), epoch_of(caller)
+    return [packed(each, epoch) if isinstance(each, dict) else each for each in given]
 
 
 class Formulas:
@@ -70,9 +74,9 @@ class Formulas:
     def answer(self, name: str, caller: Any, arguments: list[Any]) -> tuple[tuple[Any, ...], ...]:
         while arguments and arguments[-1] is None:
             arguments.pop()
-        document = None if caller.getSheets() is None else caller
+        with_hidden = name == "OLS_CHECK" or self.explanations is not None  # which alone name them
         try:
-            handed = _handed_over(document, name, arguments)
+            handed = _handed_over(caller, name, arguments, with_hidden)
             if self.explanations is not None:
                 self.explanations.append((name, self._worker.ask("explain", name, handed)))
             return for_calc(self._worker.ask("call", name, handed))

@@ -12,7 +12,7 @@ import unohelper
 from com.sun.star.awt import XCallback
 from com.sun.star.lang import DisposedException
 
-from .cells import check_calendar, read_area
+from .cells import epoch_of, packed, read_area
 from .document import (
     add_formula,
     changing,
@@ -119,7 +119,8 @@ class _Job(unohelper.Base, XCallback):  # type: ignore[misc]
             self._blocks = chosen_ranges(document, expand=True)
         if action == "formula" and len(self._blocks) > 1:
             raise Refusal("A formula needs one block of cells. Select one, or one cell of a table.")
-        self._areas = areas = [read_area(document, block) for block in self._blocks]
+        read = (read_area(document, block, with_hidden=True) for block in self._blocks)
+        areas = [packed(area, epoch_of(document)) for area in read]
         names = document.Sheets.ElementNames
         self._number = worker.ask("start", action, areas, document.Title, names, recall(document))
         self._callbacks = _service(context, "awt.AsyncCallback")
@@ -152,7 +153,6 @@ class _Job(unohelper.Base, XCallback):  # type: ignore[misc]
             raise Refusal(outcome["message"])
         if outcome["status"] == "cancelled":
             return
-        check_calendar(document, self._areas, outcome["remembered"])
         with changing(document):
             if outcome["status"] == "report":
                 add_sheets(self._context, document, outcome["path"], outcome["sheets"])

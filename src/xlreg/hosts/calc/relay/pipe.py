@@ -16,6 +16,7 @@ PROTOCOL = 4  # every Python 3.4 or later reads it
 
 # LibreOffice points these at its own Python and libraries.
 _NOT_INHERITED = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH")
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # more gain little, and spin on cores that Calc needs
 
 
 class Worker:
@@ -53,13 +54,14 @@ class Worker:
 
     def _exchange(self, request: bytes) -> Any:
         if self._process is None:
+            inherited = {key: text for key, text in os.environ.items() if key not in _NOT_INHERITED}
             self._process = subprocess.Popen(
                 self._command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 cwd=Path(self._command[0]).parent,
-                env={key: text for key, text in os.environ.items() if key not in _NOT_INHERITED},
+                env={**_ONE_THREAD, **inherited},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         down, up = self._process.stdin, self._process.stdout
