@@ -1,10 +1,8 @@
 """Ranges, lists, arrays and data frames, all as strips of cells side by side."""
 
-import struct
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, starmap
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,11 @@ from numpy.typing import NDArray
 
 from xlreg.data.cells import text_of
 from xlreg.data.frames import array_cells, frame_columns, is_frame, is_series, owned, series_cells
+from xlreg.data.packing import Packed, packed_rows
 from xlreg.data.strips import Place, Strip, cell_array, check_size, stacked
 from xlreg.errors import InputError, counted, quoted
 from xlreg.ranges import Area, Range, column_letters
 
-_Grid = tuple[NDArray[Any], Mapping[tuple[int, int], object]]  # as in an Area
 _ROW_TYPES = (list, tuple, np.ndarray, range)
 
 
@@ -59,11 +57,8 @@ def block_of(
         along, other = shapes[0][::-1] if across else shapes[0]
         if along < other == length and (along == 1 or areas[0].top is None):
             across = not across
-    grids = [
-        (owned(a.values), a.others) if isinstance(a.values, np.ndarray) else _grid(a.values, role)
-        for a in areas
-    ]
-    pieces = [_area_strips(*each, role, across) for each in zip(areas, grids, strict=True)]
+    packs = [_packed(area, role, across) for area in areas]
+    pieces = [_area_strips(*each, role, across) for each in zip(areas, packs, strict=True)]
     strips = pieces[0] if len(pieces) == 1 else _joined(pieces, role, length)
     if holds:
         strips = [replace(strip, holds=holds) for strip in strips]
@@ -71,7 +66,7 @@ def block_of(
         strips,
         len(strips[0].place.numbers) if strips else 0,
         across=across,
-        grid=None if len(grids) > 1 or across else grids[0][0],
+        grid=None if len(packs) > 1 or across else packs[0].grid,
         range=",".join(filter(None, map(_reference, areas, shapes))) or None,
         hidden=()
         if across
@@ -197,8 +192,24 @@ def _reference(area: Area, shape: tuple[int, int]) -> str | None:
     return f"{column_letters(area.left)}{area.top}:{last}"
 
 
-def _grid(rows: Sequence[Any], role: str) -> _Grid:
-    """Rows as an array: of floats, with any other cells laid over it, or else of objects."""
+def _packed(area: Area, role: str, across: bool) -> Packed:
+    """An area's cells, strip by strip."""
+    if not isinstance(area.values, np.ndarray):
+        rows = area.values
+        width = _width(rows, role)
+        check_size(*((width, len(rows)) if across else (len(rows), width)), role)
+        return (
+            Packed([(cell_array(row), {}) for row in rows]) if across else packed_rows(rows, width)
+        )
+    grid = owned(area.values).T if across else owned(area.values)
+    check_size(len(grid), grid.shape[1], role)
+    others: list[dict[int, object]] = [{} for _ in range(grid.shape[1])]
+    for (row, column), cell in area.others.items():
+        others[row if across else column][column if across else row] = cell
+    return Packed(list(zip(grid.T, others, strict=True)), grid)
+
+
+def _width(rows: Sequence[Any], role: str) -> int:
     widths = set(map(len, rows))
     width = max(widths, default=0)
     check_size(max(len(rows), width), min(len(rows), width), role)
@@ -208,60 +219,26 @@ def _grid(rows: Sequence[Any], role: str) -> _Grid:
             f"Row {short + 1} of {role} has {counted(len(rows[short]), 'cell')} but row 1 has "
             f"{len(rows[0]):,}. Give each row the same number, with None for an empty cell."
         )
-    if packed := _packed(rows, width):
-        return packed
-    cells = np.fromiter(chain.from_iterable(rows), object, len(rows) * width)
-    return cells.reshape(len(rows), width), {}
+    return width
 
 
-def _packed(rows: Sequence[Any], width: int) -> _Grid | None:
-    """Rows as floats, and the cells that are no numbers. None if many rows have such cells."""
-    types = set(map(type, rows[1])) if len(rows) > 1 else {str}
-    if not types <= {float, int}:
-        return None
-    pack = struct.Struct(f"{width}d").pack
-    pieces: list[bytes] = []
-    others: dict[tuple[int, int], object] = {}
-    remaining = iter(rows)
-    next(remaining)
-    for _ in range(2 + len(rows) // 20):
-        at = len(pieces)  # the first row, or one that would not pack
-        row = list(rows[at])
-        for column, cell in enumerate(row):
-            if type(cell) is not float and not (type(cell) is int and abs(cell) < 2**53):
-                row[column] = np.nan
-                others |= {} if cell is None else {(at, column): cell}
-        pieces.append(pack(*row))
-        with suppress(struct.error, OverflowError):
-            pieces.extend(starmap(pack, remaining))
-            grid = np.frombuffer(b"".join(pieces)).reshape(len(rows), width)
-            has_long_label = int in types and (np.abs(grid) >= 2**53).any()
-            return None if has_long_label else (grid, others)
-    return None
-
-
-def _area_strips(area: Area, cells: _Grid, role: str, across: bool) -> list[Strip]:
-    grid, overlay = cells
+def _area_strips(area: Area, packed: Packed, role: str, across: bool) -> list[Strip]:
     length, count = _shape(area)
     first, line = area.top, area.left
     if across:
-        grid, length, count, first, line = grid.T, count, length, line, first
-    check_size(len(grid), grid.shape[1], role)
-    others: dict[int, dict[int, object]] = {}
-    for (row, column), cell in overlay.items():
-        position, strip = (column, row) if across else (row, column)
-        others.setdefault(strip, {})[position] = cell
+        length, count, first, line = count, length, line, first
     numbers = range(first or 1, (first or 1) + length)
     pattern = _pattern(role, across)
+    columns = [*packed.columns, (np.empty(0), {})]  # one stands for all that were cut off
     return [
         Strip(
-            grid[:, at] if at < grid.shape[1] else np.empty(0),
+            cells,
             Place(numbers, line and line + at, across, area.sheet, pattern),
-            others.get(at, {}),
+            others,
             "date" if not across and at in area.date_columns else None,
             area.epoch,
         )
-        for at in range(min(count, grid.shape[1] + 1))  # one stands for all that were cut off
+        for at, (cells, others) in enumerate(columns[:count])
     ]
 
 

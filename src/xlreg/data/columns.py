@@ -3,25 +3,25 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
 import numpy as np
 
-from xlreg.arrays import Indices, Vector
+from xlreg.arrays import Indices, Mask, Vector
 from xlreg.data.cells import NUMERIC, Sort, text_of
 from xlreg.data.conventions import (
     DATES,
     DECIMAL,
-    Convention,
+    Problem,
     bare_numbers,
     likely_mark,
     odd_units,
     settle,
 )
-from xlreg.data.dates import MONTH_WITH_POINT, date_text, may_be_year_first
+from xlreg.data.dates import MONTH_WITH_POINT, as_year_first, date_text, may_be_year_first
 from xlreg.data.distinct import NO_ROWS, Distinct, distinct_cells, without_listed
 from xlreg.data.strips import Strip
 from xlreg.data.texts import Texts
@@ -34,7 +34,11 @@ _KIND_NOTES = {
     "boolean": "In {}, TRUE is 1 and FALSE is 0.",
 }
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
-_DIGIT_LINES = re.compile(r"(?:(?:-?[0-9]{1,15}(?:[.,][0-9]{1,15})?)?\n)*+")
+_NO_NUMBER = "which is no number to fit. Correct it, or clear the cell."
+_AMONG_NUMBERS = (
+    'among numbers. Correct it, or list it in the option "na" if it means missing. If the column '
+    "holds labels, put it in cat() in a model text."
+)
 _YEAR_FIRST = (
     "which may start with the year. If so, write years with four digits. If not, set the option "
     '"dates" to "dmy" or "mdy".'
@@ -78,8 +82,6 @@ def read_column(name: str, strip: Strip, reading: Reading) -> Column:
         if values is not None and not np.isinf(values := np.ascontiguousarray(values)).any():
             values = without_listed(values, reading.na)
             return _numbered(name, strip, values) if as_category else _plain(name, strip, values)
-        if not as_category and (column := _of_digit_texts(name, strip, reading)):
-            return column
     elif not as_category and not MONTH_WITH_POINT.match(lines := strip.cells.joined()):
         bare = bare_numbers(lines, reading.decimal, reading.habit)
     if bare and not bare.words:
@@ -100,33 +102,10 @@ def _plain(name: str, strip: Strip, values: Vector) -> Column:
     elif strip.holds == "boolean":
         kind = "boolean"
     notes = (_KIND_NOTES[kind].format(quoted(name)),) if kind in _KIND_NOTES else ()
-    fault = _fault_maker(name, strip, lambda row: "")
+    fault = _fault_maker(name, strip)
     return Column(
         name, kind, values, (), NO_ROWS, fault, notes, strip.place.address, {}, strip.epoch or 0
     )
-
-
-def _of_digit_texts(name: str, strip: Strip, reading: Reading) -> Column | None:
-    """A quick way for cells that all hold bare numbers as text, as exports leave them."""
-    first = strip.cell(0)
-    if (
-        strip.holds
-        or reading.na
-        or (type(first) is str and not _DIGIT_LINES.fullmatch(f"{first}\n"))
-    ):
-        return None
-    cells = strip.objects()
-    if not {str, type(None)}.issuperset(map(type, cells)):
-        return None
-    lines = "".join([f"{cell}\n" if cell else "\n" for cell in cells])
-    is_bare = _DIGIT_LINES.fullmatch(lines) and lines.count("\n") == len(cells)
-    if not is_bare or MONTH_WITH_POINT.match(lines.lstrip()):
-        return None
-    bare = bare_numbers(lines, reading.decimal, lambda: "doubt")  # no guess at an unclear mark
-    if bare is None or not len(rows := np.flatnonzero(~np.isnan(bare.values))):
-        return None
-    notes = () if strip.is_text else (_stored_as_text(name, strip, rows),)
-    return _with_mark(replace(_plain(name, strip, bare.values), notes=notes), bare.mark)
 
 
 def _with_mark(column: Column, mark: str | None) -> Column:
@@ -145,100 +124,90 @@ def _numbered(name: str, strip: Strip, values: Vector) -> Column:
 
 
 def _is_mostly_words(cells: Distinct) -> bool:
-    words, numeric = cells.of(Sort.WORD), cells.of(*NUMERIC)
-    plain = cells.numbers[~np.isnan(cells.numbers)]
-    if len(cells.rows(words)) <= len(plain) + len(cells.rows(numeric)):
+    if not (words := cells.of(Sort.WORD)):
         return False
-    return len(words) > len(set(plain.tolist())) + len(numeric)
+    plain, numeric = cells.numbers[~np.isnan(cells.numbers)], cells.rows(*NUMERIC)
+    if cells.rows(Sort.WORD).sum() <= len(plain) + numeric.sum():
+        return False
+    n_texts = len(cells.texts_in(numeric & (cells.codes < 0)))
+    return len(words) > len(set(plain.tolist())) + len(cells.of(*NUMERIC)) + n_texts
 
 
 def _numeric(name: str, strip: Strip, cells: Distinct, reading: Reading) -> Column:
-    by_code = np.full(len(cells.cells) + 1, np.nan)
+    readings, units = cells.row_readings(), cells.units()
+    numbers, dates, booleans = map(cells.rows, (Sort.NUMBER, Sort.DATE, Sort.BOOLEAN))
+    is_clear = numbers & (readings[0] == readings[1])
+    values = np.where(is_clear, readings[0], cells.numbers)
+    mark = reading.decimal
+    if mark is None and units:
+        mark = likely_mark(readings, units, values, reading.habit, cells.texts_in)
+    np.copyto(values, readings[0], where=booleans)
+    problems = [(cells.rows(Sort.ERROR), _NO_NUMBER), (cells.rows(Sort.WORD), _AMONG_NUMBERS)]
     notes: list[str] = []
     conventions: dict[str, str] = {}
-    for code in cells.of(Sort.WORD):
-        cells.problems[code] = (
-            'among numbers. Correct it, or list it in the option "na" if it means missing. If the '
-            "column holds labels, put it in cat() in a model text."
-        )
-    for code in cells.of(Sort.BOOLEAN):
-        by_code[code] = cells.readings[code].first
-    for convention, sort, given in (
-        (DECIMAL, Sort.NUMBER, reading.decimal),
-        (DATES, Sort.DATE, reading.dates),
-    ):
-        codes = cells.of(sort)
-        if sort is Sort.NUMBER and given is None:
-            texts = [(cells.cells[code], cells.readings[code]) for code in codes]
-            given = likely_mark(texts, cells.numbers, reading.habit)
-        if choice := _fill(by_code, cells, codes, convention, given):
+    for convention, rows, given in ((DECIMAL, numbers, mark), (DATES, dates, reading.dates)):
+        if not rows.any():
+            continue
+        settled, problem, choice = settle(readings, rows, convention, given, cells.texts_in)
+        np.copyto(values, settled, where=rows)
+        problems.append(problem)
+        if choice:
             conventions[convention.option] = choice
             notes += [convention.note(name, choice)] if choice != "point" else []
-    codes = cells.of(Sort.DATE)
-    if reading.dates is None and may_be_year_first([str(cells.cells[code]) for code in codes]):
-        cells.problems.update(dict.fromkeys(codes, _YEAR_FIRST))
-    codes = [code for code in cells.of(Sort.NUMBER) if isinstance(cells.cells[code], str)]
-    odd = odd_units([cells.cells[code] for code in codes], by_code[codes].tolist())
-    cells.problems.update({codes[position]: text for position, text in odd.items()})
-    by_code[list(cells.problems)] = np.nan
-    values = np.where(cells.codes < 0, cells.numbers, by_code[cells.codes])
+    if reading.dates is None and _may_be_year_first(cells, dates):
+        problems.append((dates, _YEAR_FIRST))
+    problems += odd_units(units, values, cells.texts_in)
+    faulty = _rows_of(problems)
+    values[faulty] = np.nan
     values = without_listed(values, reading.na)
-    kind, strays = _numeric_kind(strip, cells, values)
-    values[strays] = np.nan
-    notes += _conversion_notes(name, strip, cells, kind)
+    kind, strays = _numeric_kind(strip, values, dates, booleans, faulty)
+    values[strays], faulty[strays] = np.nan, True
+    notes += [_KIND_NOTES[kind].format(quoted(name))] if kind == "date" else []
+    notes += [_KIND_NOTES["boolean"].format(quoted(name))] if booleans.any() else []
+    notes += [_stored_as_text(name, strip, units)] if units and not strip.is_text else []
     stray = "among dates" if kind == "date" else "a date among numbers"
-
-    def problem(row: int) -> str:
-        return cells.problems.get(int(cells.codes[row]), f"{stray}. Type it again.")
-
-    fault_rows = cells.rows(list(cells.problems), strays)
-    fault = _fault_maker(name, strip, problem)
-    address, epoch = strip.place.address, strip.epoch or 0
+    fault = _fault_maker(name, strip, problems, lambda: f"{stray}. Type it again.")
     return Column(
-        name, kind, values, (), fault_rows, fault, tuple(notes), address, conventions, epoch
+        name,
+        kind,
+        values,
+        (),
+        np.flatnonzero(faulty),
+        fault,
+        tuple(notes),
+        strip.place.address,
+        conventions,
+        strip.epoch or 0,
     )
 
 
-def _fill(
-    by_code: Vector, cells: Distinct, codes: list[int], convention: Convention, given: str | None
-) -> str | None:
-    values, problems, choice = settle([cells.readings[code] for code in codes], convention, given)
-    by_code[codes] = values
-    cells.problems.update({codes[position]: text for position, text in problems.items()})
-    return choice
+def _may_be_year_first(cells: Distinct, dates: Mask) -> bool:
+    if not dates.any() or as_year_first(str(cells.strip.cell(int(dates.argmax())))) is None:
+        return False  # the first nearly always tells
+    return may_be_year_first(cells.texts_in(dates))
 
 
-def _numeric_kind(strip: Strip, cells: Distinct, values: Vector) -> tuple[Kind, Indices]:
+def _numeric_kind(
+    strip: Strip, values: Vector, dates: Mask, booleans: Mask, faulty: Mask
+) -> tuple[Kind, Indices]:
     """The kind, and the rows that do not belong: a spreadsheet turns a typed 1.5 into 1 May."""
     known = ~np.isnan(values)
     if strip.holds == "date":
         return "date", NO_ROWS
     if not known.any():
-        return "date" if cells.of(Sort.DATE) else "number" if cells.problems else "empty", NO_ROWS
-    dates = cells.rows(cells.of(Sort.DATE))
-    dates = dates[known[dates]]
-    if not len(dates):
-        booleans = cells.rows(cells.of(Sort.BOOLEAN))
-        return "boolean" if len(booleans) == known.sum() else "number", NO_ROWS
-    known[dates] = False
-    bare = np.flatnonzero(known)
-    if len(bare) >= len(dates):
-        return "number", dates
-    low, high = values[dates].min() - _YEARS_APART, values[dates].max() + _YEARS_APART
+        return "date" if dates.any() else "number" if faulty.any() else "empty", NO_ROWS
+    if not (dates := dates & known).any():
+        is_boolean = np.count_nonzero(booleans) == np.count_nonzero(known)
+        return "boolean" if is_boolean else "number", NO_ROWS
+    bare, days = np.flatnonzero(known & ~dates), values[dates]
+    if len(bare) >= len(days):
+        return "number", np.flatnonzero(dates)
+    low, high = days.min() - _YEARS_APART, days.max() + _YEARS_APART
     return "date", bare[(values[bare] < low) | (values[bare] > high)]
 
 
-def _conversion_notes(name: str, strip: Strip, cells: Distinct, kind: Kind) -> list[str]:
-    notes = [_KIND_NOTES[kind].format(quoted(name))] if kind == "date" else []
-    if cells.of(Sort.BOOLEAN):
-        notes.append(_KIND_NOTES["boolean"].format(quoted(name)))
-    texts = [code for code in cells.of(Sort.NUMBER) if isinstance(cells.cells[code], str)]
-    if texts and not strip.is_text:
-        notes.append(_stored_as_text(name, strip, cells.rows(texts)))
-    return notes
-
-
-def _stored_as_text(name: str, strip: Strip, rows: Indices) -> str:
+def _stored_as_text(name: str, strip: Strip, units: Mapping[str, Mask]) -> str:
+    rows = np.flatnonzero(np.logical_or.reduce(list(units.values())))
     return (
         f"{quoted(name)} has {counted(len(rows), 'number')} stored as text, first in "
         f"{strip.place.address(int(rows[0]))}. Such text is read as a number."
@@ -249,14 +218,18 @@ def _category(
     name: str, strip: Strip, cells: Distinct, reading: Reading, as_category: bool
 ) -> Column:
     labelled = cells.of(Sort.WORD, *NUMERIC) if as_category else cells.of(Sort.WORD)
+    problems = [(cells.rows(Sort.ERROR), _NO_NUMBER)]
     if reading.na and cells.of(Sort.WORD):
         labelled += cells.of(Sort.MAYBE_MISSING)
     elif cells.of(Sort.WORD):
-        for code in cells.of(Sort.MAYBE_MISSING):
-            cells.problems[code] = (
+        problems += [
+            (
+                cells.codes == code,
                 f'which may be a label or mean missing. Set the option "na" to '
-                f'{quoted(cells.cells[code])} if it means missing, or to "n/a" if it is a label.'
+                f'{quoted(cells.cells[code])} if it means missing, or to "n/a" if it is a label.',
             )
+            for code in cells.of(Sort.MAYBE_MISSING)
+        ]
     labels = {code: _label(strip, cells.cells[code]) for code in sorted(labelled)}
     keys = {code: _level_key(label) for code, label in labels.items()}
     spellings: dict[str, str] = {}
@@ -277,26 +250,25 @@ def _category(
         for code, label in labels.items()
         if label != (level := spellings[keys[code]]) and fold(label) != fold(level)
     )
-    strays = NO_ROWS
+    faulty = _rows_of(problems)
     if not as_category:
-        strays = cells.rows(cells.of(*NUMERIC), np.flatnonzero(~np.isnan(cells.numbers)))
+        faulty |= cells.rows(*NUMERIC) | ~np.isnan(cells.numbers)
 
-    def problem(row: int) -> str:
-        word = int(cells.rows(cells.of(Sort.WORD))[0]) if len(strays) else 0
-        return cells.problems.get(int(cells.codes[row])) or (
+    def among_words() -> str:
+        word = int(cells.rows(Sort.WORD).argmax())
+        return (
             f"but {quoted(strip.cell(word))} in {strip.place.address(word)}. If the column holds "
             "labels, put it in cat() in a model text. If it holds numbers, correct the words or "
             'list them in the option "na".'
         )
 
-    fault_rows = cells.rows(list(cells.problems), strays)
     return Column(
         name,
         "category" if order else "empty",
         by_code[cells.codes],
         tuple(spellings[key] for key in order),
-        fault_rows,
-        _fault_maker(name, strip, problem),
+        np.flatnonzero(faulty),
+        _fault_maker(name, strip, problems, among_words),
         tuple(islice(merged, 3)),
         strip.place.address,
     )
@@ -320,13 +292,20 @@ def _label(strip: Strip, cell: object) -> str:
     return whole[1] if whole else label
 
 
+def _rows_of(problems: Sequence[Problem]) -> Mask:
+    return np.asarray(np.logical_or.reduce([rows for rows, _ in problems]))
+
+
 def _fault_maker(
-    name: str, strip: Strip, problem: Callable[[int], str]
+    name: str, strip: Strip, problems: Sequence[Problem] = (), otherwise: Callable[[], str] = str
 ) -> Callable[[int], InputError]:
+    """Of several problems in one row, the last is named."""
+
     def fault(row: int) -> InputError:
         text = text_of(strip.cell(int(row)))
+        problem = next((each for rows, each in reversed(problems) if rows[row]), "") or otherwise()
         return InputError(
-            f"{quoted(name)} has {quoted(text, 30)} in {strip.place.address(row)}, {problem(row)}",
+            f"{quoted(name)} has {quoted(text, 30)} in {strip.place.address(row)}, {problem}",
             text if text in ERROR_VALUES else BAD_VALUE,
         )
 

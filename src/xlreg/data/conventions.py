@@ -2,23 +2,25 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from xlreg.arrays import Vector
-from xlreg.data.numbers import Readings, unit_of
+from xlreg.arrays import Mask, Matrix, Vector
 from xlreg.errors import quoted
 
 _COMMA_CURRENCIES = ("€", "R$", "kr", "DKK", "NOK", "SEK", "zł", "PLN", "Kč", "CZK", "Ft", "₺", "₫")
+_FIRST_LOOK = 200  # characters, which show most columns that are not of bare numbers
 _DIGIT = re.compile(r"\d")
 _MARKED = re.compile(r"\.\d")
 # A line whose point cannot be there to separate thousands.
 _CLEAR_MARK = re.compile(
     r"^(?![^\S\n]*[-+]?[1-9]\d{0,2}\.\d{3}[^\S\n]*$).*(?:\d\.|\.\d)", re.MULTILINE
 )
+
+Problem = tuple[Mask, str]  # rows, and the end of the message for any of them
+TextsIn = Callable[[Mask], list[str]]  # the different texts in some rows
 
 
 @dataclass(frozen=True)
@@ -48,58 +50,60 @@ class BareNumbers:
 
 
 def settle(
-    readings: Sequence[Readings], convention: Convention, given: str | None
-) -> tuple[list[float], dict[int, str], str | None]:
-    """Each text's value, what is wrong with those that have none, and the choice if it mattered.
+    readings: Matrix, rows: Mask, convention: Convention, given: str | None, texts_in: TextsIn
+) -> tuple[Vector, Problem, str | None]:
+    """The values of these rows, those that have none, and the choice if it mattered.
 
-    Texts that can be read in only one way decide for the others.
+    `readings` has a row for each choice. Texts that can be read in only one way decide for the
+    others.
     """
-    only_first = sum(second is None for _, second in readings)
-    only_second = sum(first is None for first, _ in readings)
+    first, second = readings
+    only_first, only_second = rows & np.isnan(second), rows & np.isnan(first)
     option, (first_choice, second_choice) = convention.option, convention.choices
     side: int | None = None
     if given is not None:
         side = convention.choices.index(given)
-    elif only_first or only_second:
-        side = int(only_second > only_first)
+    elif only_first.any() and only_second.any():
+        side = int(len(texts_in(only_second)) > len(texts_in(only_first)))
+    elif only_first.any() or only_second.any():
+        side = int(only_second.any())
+    differ = rows & (first != second)
     if side is None:
         problem = (
             f"which can be read with {' or with '.join(convention.phrases)}. "
             f'Set the option "{option}" to "{first_choice}" or "{second_choice}".'
         )
-        values = [first if first == second else None for first, second in readings]
-    else:
-        problem = (
-            f"but the column is read with {convention.phrases[side]}. "
-            f'Type it in the same way, or see the option "{option}".'
-        )
-        values = [each[side] for each in readings]
-    mattered = side is not None and any(first != second for first, second in readings)
-    return (
-        [math.nan if value is None else value for value in values],
-        {position: problem for position, value in enumerate(values) if value is None},
-        convention.choices[side or 0] if mattered else None,
+        return np.where(differ, np.nan, first), (differ, problem), None
+    problem = (
+        f"but the column is read with {convention.phrases[side]}. "
+        f'Type it in the same way, or see the option "{option}".'
     )
+    choice = convention.choices[side] if differ.any() else None
+    return readings[side], (only_first if side else only_second, problem), choice
 
 
-def odd_units(texts: Sequence[str], values: Sequence[float]) -> dict[int, str]:
-    """What is wrong with texts that are on another scale: €7 among dollars, or 7 among percents."""
-    units = [unit_of(text) for text in texts]
-    counts = Counter(filter(None, units))
-    if not counts:
-        return {}
-    usual = counts.most_common(1)[0][0]
-    return {
-        position: f"but other numbers there are in {usual}. Write them all in one unit."
-        for position, (unit, value) in enumerate(zip(units, values, strict=True))
-        if unit != usual and (unit or (usual == "%" and abs(value) > 1))
-    }
+def odd_units(units: Mapping[str, Mask], values: Vector, texts_in: TextsIn) -> list[Problem]:
+    """Texts that are on another scale: €7 among dollars, or 7 among percents.
+
+    `units` has the rows of each unit, and under "" those of texts with none.
+    """
+    worn = sorted(filter(None, units), key=lambda unit: int(units[unit].argmax()))
+    if not worn:
+        return []
+    usual = max(worn, key=lambda unit: len(texts_in(units[unit]))) if len(worn) > 1 else worn[0]
+    odd = [units[unit] for unit in worn if unit != usual]
+    if usual == "%" and "" in units:
+        odd.append(units[""] & (np.abs(values) > 1))
+    problem = f"but other numbers there are in {usual}. Write them all in one unit."
+    return [(rows, problem) for rows in odd]
 
 
 def bare_numbers(lines: str, given: str | None, habit: Callable[[], str]) -> BareNumbers | None:
     """A quick way for a text a line, if the numbers are all bare, with one clear decimal mark."""
     mark = "comma" if "," in lines else "point" if "." in lines else None
     if "_" in lines or (mark == "comma" and "." in lines) or (mark and given not in (None, mark)):
+        return None
+    if _among_words(lines[:_FIRST_LOOK].replace(",", ".").split("\n")[:-1]) is None:
         return None
     lines = lines.replace(",", ".")
     found = _all_numbers(lines) or _among_words(lines.split("\n")[:-1])
@@ -128,32 +132,39 @@ def _all_numbers(lines: str) -> tuple[Vector, list[int]] | None:
 
 
 def likely_mark(
-    texts: Sequence[tuple[str, Readings]], others: Vector, habit: Callable[[], str]
+    readings: Matrix,
+    units: Mapping[str, Mask],
+    numbers: Vector,
+    habit: Callable[[], str],
+    texts_in: TextsIn,
 ) -> str | None:
     """The decimal mark of a column whose texts, like 1,234 or 1.234, can all be read either way.
 
-    `others` are its cells that are real numbers. `habit` gives the mark that other columns
-    clearly use, or else "doubt" if they use both or the file has semicolons, or else "".
+    `units` has the rows of those texts, and `numbers` the value of every number with only one.
+    `habit` gives the mark that other columns clearly use, or else "doubt" if they use both or the
+    file has semicolons, or else "".
     """
-    if any(None in readings for _, readings in texts):
+    point, comma = readings
+    rows = np.logical_or.reduce(list(units.values())) & (point != comma)
+    if (rows & np.isnan(readings).any(axis=0)).any():
         return None
-    unclear = [text for text, (point, comma) in texts if point != comma]
+    unclear = texts_in(rows)
     separators = {"," if "," in text else "." for text in unclear}
     if len(separators) != 1:
         return None
-    clear = np.append(others, [point for _, (point, comma) in texts if point == comma])
-    clear = np.abs(clear[~np.isnan(clear)])
+    clear = np.abs(numbers[~np.isnan(numbers)])
     # Beside whole numbers such as 850, a text such as 1,200 is most likely the next size up.
     has_hundreds = 100 <= clear.max(initial=0) < 1000 and not np.any(clear % 1)
     usual = habit()
     if separators == {","}:
-        has_zero = any(re.search(r",\d\d0", text) for text in unclear)
+        has_zero = re.search(r",\d\d0", " ".join(unclear))
         return "point" if has_hundreds and (usual == "point" or (has_zero and not usual)) else None
     if usual == "comma":
         return "comma" if has_hundreds else None
     if clear.max(initial=0) >= 100 and not np.any(clear % 1):
         return None  # even beside decimal points, which may be those of codes or versions
-    in_doubt = usual == "doubt" or any(unit_of(text) in _COMMA_CURRENCIES for text in unclear)
+    currencies = (units[unit] & rows for unit in _COMMA_CURRENCIES if unit in units)
+    in_doubt = usual == "doubt" or any(each.any() for each in currencies)
     return "point" if usual == "point" or not in_doubt else None
 
 

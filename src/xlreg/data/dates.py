@@ -5,8 +5,10 @@ A workbook may count from a later day. Its `epoch` is that day's serial number, 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
+from typing import Any
 
 from xlreg.data.numbers import Readings
 
@@ -30,28 +32,33 @@ MONTHS = {
     for length in (3, 4, None)
     if name[:length] != "jui"
 } | {"mrz": 3, "май": 5}
+# These patterns take any digit alike, so that one match serves all texts of a shape.
 _CLOCK = re.compile(
-    r"(?:^|,? |t)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
-    r" ?(?:z|utc|gmt|([-+])(\d\d):?(\d\d)?)?$"
+    r"(?:^|,? |t)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?"
+    r"(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<sign>[-+])(?P<zone>\d\d):?(?P<zone_minute>\d\d)?)?$"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.年] ?)(\d\d?)(?:[-/.月] ?)(\d\d?)[日.]?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_YEAR_LAST = re.compile(
+    r"(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<year>\d{4}|\d\d)"
+)
+_NOT_DIGITS = re.compile(r"\D+")
 MONTH_WITH_POINT = re.compile(r"(?:0[1-9]|1[0-2])\.(?:19|20)\d\d$", re.MULTILINE)
 _FISCAL_YEAR = re.compile(r"(\d{4})[-/](\d\d)")
 _YEAR_EDGES = ((1, 1), (31, 12), (30, 6), (31, 3), (30, 9), (1, 7), (1, 4))
 _NAME = r"(?P<month>[^\W\d_]{3,10})\.?"
 _DAY_NUMBER = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_ONE_WAY = [
+_SPELLINGS = [
     re.compile(pattern)
     for pattern in (
+        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日.]?",
+        _YEAR_LAST.pattern,
         rf"{_DAY_NUMBER}[-/ ]?{_NAME},?[-/ ]?(?P<year>\d{{4}}|\d\d)",
         rf"{_NAME}[-/ ]{_DAY_NUMBER}(?:, ?|[-/ ])(?P<year>\d{{4}}|\d\d)",
         rf"(?P<year>\d{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY_NUMBER})?",
         rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
-        r"(?P<year>(?:1[6-9]|2[01])\d\d)[-/](?P<month>\d\d)",
+        r"(?P<year>\d{4})(?P<pair>[-/])(?P<month>\d\d)",
         r"(?P<year>\d{4})年(?P<month>\d\d?)月",
-        r"(?P<month>\d\d?)[-/](?P<year>(?:1[6-9]|2[01])\d\d)",
+        r"(?P<month>\d\d?)(?P<pair>[-/])(?P<year>\d{4})",
     )
 ]
 
@@ -78,21 +85,60 @@ def date_text(serial: float, epoch: int = 0) -> str:
 
 def date_readings(text: str, epoch: int = 0) -> Readings | None:
     """A text's serial number with the day first, and with the month first. None if no date."""
+    parts = date_parts(text)
+    if parts is None:
+        return None
+    numbers = {name: int(digits) for name, part in parts.items() if (digits := digits_of(part))}
+    (first, has_first), (second, has_second) = serials_of(parts, numbers, epoch)
+    if not (has_first or has_second):
+        return None
+    return Readings(first if has_first else None, second if has_second else None)
+
+
+def date_parts(text: str) -> dict[str, str] | None:
+    """The parts of a text that is spelt as a date or a time of day, from left to right."""
     if len(text) > 60:
         return None
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
-    part_of_day = 0.0
-    if clock := _CLOCK.search(text):
-        text, part_of_day = text[: clock.start()], _part_of_day(clock)
+    clock_parts = {}
+    if ":" in text and (clock := _CLOCK.search(text)):
+        text, clock_parts = text[: clock.start()], clock.groupdict("")
         if not text:
-            return Readings(part_of_day, part_of_day)
-    day_first, month_first = _days(text)
-    if day_first is None and month_first is None:
-        return None
-    return Readings(
-        None if day_first is None else day_first - epoch + part_of_day,
-        None if month_first is None else month_first - epoch + part_of_day,
-    )
+            return clock_parts
+    for pattern in _SPELLINGS:
+        if match := pattern.fullmatch(text):
+            return match.groupdict("") | clock_parts
+    return None
+
+
+def digits_of(text: str) -> str:
+    """A text without all else."""
+    return text if text.isdecimal() else _NOT_DIGITS.sub("", text)
+
+
+def serials_of(
+    parts: Mapping[str, str], numbers: Mapping[str, Any], epoch: int
+) -> list[tuple[Any, Any]]:
+    """The serial number and whether there is such a day, with the day first and the month first.
+
+    `numbers` has the digits of each part as a whole number, or as an array for many texts.
+    """
+    part_of_day, is_sound = _part_of_day(parts, numbers) if "hour" in parts else (0.0, True)
+    if "year" not in parts:
+        return [(part_of_day, is_sound)] * 2
+    year = _in_full(numbers["year"], len(parts["year"]))
+    month, day = numbers.get("month", MONTHS.get(parts["month"], 0)), numbers.get("day", 1)
+    if "pair" in parts:  # two bare numbers are a month only in a likely year
+        is_sound = is_sound & (year >= 1600) & (year < 2200)
+
+    def reading(month: Any, day: Any) -> tuple[Any, Any]:
+        serial, exists = _day(year, month, day)
+        return serial - epoch + part_of_day, exists & is_sound
+
+    day_first = reading(month, day)
+    if "mark" not in parts:
+        return [day_first, day_first]
+    return [day_first, (day_first[0], False) if parts["mark"] == "." else reading(day, month)]
 
 
 def months_with_point(texts: Sequence[str], epoch: int) -> list[Readings] | None:
@@ -109,14 +155,27 @@ def are_fiscal_years(texts: Sequence[str]) -> bool:
     return len(texts) > 1 and all(m and (int(m[1]) + 1) % 100 == int(m[2]) for m in matches)
 
 
-def may_be_year_first(texts: Sequence[str]) -> bool:
+def depends_on_others(text: str) -> bool:
+    """Whether `months_with_point` or `are_fiscal_years` may find another meaning in a text."""
+    return bool(MONTH_WITH_POINT.match(text) or _FISCAL_YEAR.fullmatch(text))
+
+
+def as_year_first(text: str) -> tuple[int, int, int] | None:
+    """The numbers of a text such as 24/03/30, if they make a day also with the year first."""
+    match = _YEAR_LAST.match(text.strip())
+    if not match or len(match["year"]) > 2:
+        return None
+    first, middle, last = map(int, match.group("day", "month", "year"))
+    return (first, middle, last) if _day(_in_full(first, 2), middle, last)[1] else None
+
+
+def may_be_year_first(texts: Iterable[str]) -> bool:
     """Whether dates such as 24/03/30, 24/03/31, 24/04/01 are in order only with the year first."""
     parts = []
-    for text in texts:
-        match = _YEAR_LAST.match(text.strip())
-        if not match or len(match[4]) > 2 or _day(match[1], match[3], match[4]) is None:
+    for start, _ in groupby(text.strip()[:12] for text in texts):  # without most of a time
+        if (part := as_year_first(start)) is None:
             return False
-        parts.append((int(match[1]), int(match[3]), int(match[4])))
+        parts.append(part)
     if len({first for first, _, _ in parts}) * 2 >= len({last for _, _, last in parts}):
         return False
     is_yearly = len({part[:2] for part in parts}) == 1 and parts[0][:2] in _YEAR_EDGES
@@ -131,33 +190,34 @@ def read_date(text: str, epoch: int = 0) -> float | None:
 
 def full_year(digits: str) -> int:
     """A year from four digits or, as Excel has it, from two: 1930 to 2029."""
-    year = int(digits)
-    return year if len(digits) > 2 else year + (2000 if year < 30 else 1900)
+    return int(_in_full(int(digits), len(digits)))
 
 
-def _part_of_day(clock: re.Match[str]) -> float:
-    hour, minute, second, half, sign, zone_hours, zone_minutes = clock.groups("")
-    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
-    zone = int(sign + "1") * (60 * int(zone_hours or 0) + int(zone_minutes or 0))
-    return (60 * (60 * hours + int(minute) - zone) + float(second.replace(",", ".") or 0)) / 86_400
+def _in_full(year: Any, n_digits: int) -> Any:
+    return year if n_digits > 2 else year + 1900 + 100 * (year < 30)
 
 
-def _days(text: str) -> tuple[float | None, float | None]:
-    if match := _YEAR_FIRST.fullmatch(text):
-        serial = _day(*match.groups())
-        return serial, serial
-    if match := _YEAR_LAST.fullmatch(text):
-        first, mark, second, year = match.groups()
-        return _day(year, second, first), None if mark == "." else _day(year, first, second)
-    for pattern in _ONE_WAY:
-        if match := pattern.fullmatch(text):
-            serial = _day(match["year"], match["month"], match.groupdict().get("day") or "1")
-            return serial, serial
-    return None, None
+def _part_of_day(parts: Mapping[str, str], numbers: Mapping[str, Any]) -> tuple[Any, Any]:
+    """A time in UTC as a part of a day, and whether a clock shows its minutes and seconds."""
+    hour, minute = numbers["hour"], numbers["minute"]
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"] == "pm")
+    zone = int(parts["sign"] + "1") * (60 * numbers.get("zone", 0) + numbers.get("zone_minute", 0))
+    ticks, per_second = numbers.get("second", 0), 10 ** len(parts["second"][3:])
+    seconds = 60 * (60 * hour + minute - zone) + ticks / per_second
+    return seconds / 86_400, (minute < 60) & (ticks < 60 * per_second)
 
 
-def _day(year: str, month: str, day: str) -> float | None:
-    try:
-        return serial_number(date(full_year(year), MONTHS.get(month) or int(month), int(day)))
-    except ValueError:
-        return None
+def _day(year: Any, month: Any, day: Any) -> tuple[Any, Any]:
+    """A day's serial number, and whether the calendar has that day."""
+    serial = _days_before(year, month) + day
+    exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1)
+    return serial, exists & (serial <= _days_before(year, month + 1))
+
+
+def _days_before(year: Any, month: Any) -> Any:
+    """The serial number of the day before a month. Counted from March, a year ends in its leap
+    day, and every five months have 153 days."""
+    is_early = month < 3
+    year, month = year - is_early, month - 3 + 12 * is_early
+    return 365 * year + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 - 693_900

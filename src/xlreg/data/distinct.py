@@ -1,94 +1,149 @@
-"""A column's cells by distinct value, so that each is interpreted only once."""
+"""A column's cells in batches and by distinct value, so that few are interpreted one by one."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 
-from xlreg.arrays import Indices, Vector
-from xlreg.data.cells import NUMERIC, Sort, meaning, text_of
+from xlreg.arrays import Indices, Mask, Matrix, Vector
+from xlreg.data.batches import Batch, batches_of
+from xlreg.data.cells import NUMERIC, Sort, meaning, sort_of, text_of
 from xlreg.data.conventions import BareNumbers
-from xlreg.data.dates import are_fiscal_years, months_with_point
-from xlreg.data.numbers import Readings, read_number
+from xlreg.data.dates import are_fiscal_years, depends_on_others, months_with_point
+from xlreg.data.numbers import Readings, read_number, unit_of
 from xlreg.data.strips import Strip
+from xlreg.data.texts import Texts
 from xlreg.names import fold
 
 NO_ROWS: Indices = np.empty(0, np.intp)
+_FEWEST_IN_BATCHES = 100  # rows
+_SAMPLE_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Distinct:
-    """A column's plain numbers, and every other cell as a code for its distinct value."""
+    """A column's plain numbers, its batches, and every other cell as a code for its value."""
 
+    strip: Strip
     numbers: Vector
-    codes: Indices  # -1 beside a plain number or a gap
+    batches: list[Batch]
+    codes: Indices  # -1 beside a plain number, a gap or a row of a batch
     cells: list[Any]  # this and the rest are by code
     sorts: list[Sort]
     readings: list[Readings]
-    problems: dict[int, str]  # the end of a message; the column's reader adds to them
 
     def of(self, *sorts: Sort) -> list[int]:
         """The codes of these sorts of cell."""
         return [code for code, sort in enumerate(self.sorts) if sort in sorts]
 
-    def rows(self, codes: list[int], further: Indices = NO_ROWS) -> Indices:
-        """The rows that hold these codes, together with any `further` rows."""
-        if not codes:
-            return further
+    def rows(self, *sorts: Sort) -> Mask:
+        """The rows that hold these sorts of cell, apart from plain numbers."""
+        return self._rows(self.of(*sorts), [each for each in self.batches if each.sort in sorts])
+
+    def row_readings(self) -> Matrix:
+        """Each row's first reading, and below that its second. NaN stands for none."""
+        by_code = np.array([*self.readings, (None, None)], float).T
+        readings: Matrix = by_code.take(self.codes, axis=1)
+        for batch in self.batches:
+            readings[0][batch.rows], readings[1][batch.rows] = batch.first, batch.second
+        return readings
+
+    def units(self) -> dict[str, Mask]:
+        """The rows of numbers as text, by their unit, which is "" for none."""
+        found: dict[str, tuple[list[int], list[Batch]]] = defaultdict(lambda: ([], []))
+        for code in self.of(Sort.NUMBER):
+            if isinstance(text := self.cells[code], str):
+                found[unit_of(text)][0].append(code)
+        for batch in self.batches:
+            if batch.sort is Sort.NUMBER:
+                found[batch.unit][1].append(batch)
+        return {unit: self._rows(*each) for unit, each in found.items()}
+
+    def texts_in(self, rows: Mask) -> list[str]:
+        """The different cells of these rows, as they first appear."""
+        return list(dict.fromkeys(map(str, self.strip.objects_at(np.flatnonzero(rows)))))
+
+    def _rows(self, codes: list[int], batches: list[Batch]) -> Mask:
         chosen = np.zeros(len(self.cells) + 1, bool)
         chosen[codes] = True
-        rows = chosen[self.codes]
-        rows[further] = True
-        return np.flatnonzero(rows)
+        rows: Mask = chosen[self.codes] if codes else np.zeros(len(self.codes), bool)
+        for batch in batches:
+            rows[batch.rows] = True
+        return rows
 
 
 def distinct_cells(
     strip: Strip, bare: BareNumbers | None, na: Sequence[str], as_category: bool
 ) -> Distinct:
     """Sort a strip's cells. `bare` is its numbers, where they have been read already."""
-    objects = strip.objects()
-    numbers, rows = _plain_numbers(objects, bare, as_category)
-    codes = np.full(len(objects), -1, np.intp)
-    chosen = objects if len(rows) == len(objects) else [objects[row] for row in rows.tolist()]
-    cells, codes[rows] = _factorised(chosen)
-    epoch = strip.epoch or 0
-    meanings = [meaning(cell, epoch) for cell in cells]
-    sorts = [sort for sort, _ in meanings]
-    if listed := {fold(text) for text in na}:
-        for code, cell in enumerate(cells):
-            if fold(text_of(cell)) in listed:
-                sorts[code] = Sort.MISSING
-    problem = "which is no number to fit. Correct it, or clear the cell."
-    problems = {code: problem for code, sort in enumerate(sorts) if sort is Sort.ERROR}
-    readings = [each for _, each in meanings]
-    filled = [code for code, sort in enumerate(sorts) if sort in (*NUMERIC, Sort.WORD)]
-    texts = [cells[code] for code in filled]
-    if set(map(type, texts)) == {str} and np.isnan(numbers).all():  # some dates show only together
-        if are_fiscal_years(texts):
-            sorts = [Sort.WORD if sort is Sort.DATE else sort for sort in sorts]
-        for code, month in zip(filled, months_with_point(texts, epoch) or (), strict=False):
-            sorts[code], readings[code] = Sort.DATE, month
-    return Distinct(without_listed(numbers, na), codes, cells, sorts, readings, problems)
-
-
-def _plain_numbers(
-    objects: list[Any], bare: BareNumbers | None, as_category: bool
-) -> tuple[Vector, Indices]:
-    """The cells that are simply numbers, and the rows of the rest."""
-    if bare:
-        numbers, rows = bare.values, np.array(sorted(bare.words), np.intp)
-    elif as_category or {float, int}.isdisjoint(map(type, objects)):
-        return np.full(len(objects), np.nan), np.arange(len(objects))
-    else:
+    epoch, listed = strip.epoch or 0, {fold(text) for text in na}
+    numbers, is_left = _known_numbers(strip, bare, as_category)
+    batches = []
+    if not (bare or as_category) and _suits_batches(strip, np.flatnonzero(is_left), listed):
+        batches = list(batches_of(*strip.texts, na, epoch))
+    for batch in batches:
+        is_left[batch.rows] = False
+    rows = np.flatnonzero(is_left)
+    objects = strip.objects_at(rows)
+    if not as_category and not {float, int}.isdisjoint(map(type, objects)):
         plain = (cell if type(cell) is float or _is_short_int(cell) else np.inf for cell in objects)
-        numbers = np.fromiter(plain, float, len(objects))
-        rows = np.flatnonzero(np.isinf(numbers))
-    numbers[rows] = np.nan
-    return numbers, rows
+        values = np.fromiter(plain, float, len(objects))
+        is_other = np.isinf(values)
+        numbers[rows] = np.where(is_other, np.nan, values)
+        rows, objects = rows[is_other], list(compress(objects, is_other.tolist()))
+    codes = np.full(len(numbers), -1, np.intp)
+    cells, codes[rows] = _factorised(objects)
+    meanings = [meaning(cell, epoch) for cell in cells]
+    sorts, readings = [sort for sort, _ in meanings], [each for _, each in meanings]
+    for code, cell in enumerate(cells) if listed else ():
+        if fold(text_of(cell)) in listed:
+            sorts[code] = Sort.MISSING
+    found = Distinct(strip, without_listed(numbers, na), batches, codes, cells, sorts, readings)
+    if not batches and np.isnan(numbers).all():
+        _read_together(found, epoch)
+    return found
+
+
+def _known_numbers(
+    strip: Strip, bare: BareNumbers | None, as_category: bool
+) -> tuple[Vector, Mask]:
+    """The cells that are held as numbers already, and the rows that are left to read."""
+    cells = bare.values if bare else strip.cells
+    if as_category or isinstance(cells, Texts) or cells.dtype.kind != "f":
+        return np.full(len(cells), np.nan), np.ones(len(cells), bool)
+    is_left = np.isinf(cells)
+    is_left[bare.words if bare else list(strip.others)] = True
+    return np.where(is_left, np.nan, cells), is_left
+
+
+def _suits_batches(strip: Strip, rows: Indices, listed: set[str]) -> bool:
+    """Whether a sample has a number or date as text that rules out `_read_together`."""
+    if len(rows) < _FEWEST_IN_BATCHES:
+        return False
+    starts = rows[: -1 : len(rows) // _SAMPLE_ROWS].tolist()
+    return any(
+        isinstance(cell, str)
+        and sort_of(cell) in (Sort.NUMBER, Sort.DATE)
+        and not (depends_on_others(cell) or fold(text_of(cell)) in listed)
+        for row in starts
+        for cell in (strip.cell(row), strip.cell(row + 1))
+    )
+
+
+def _read_together(found: Distinct, epoch: int) -> None:
+    """Correct the meaning of texts that show only as a whole column whether they are dates."""
+    filled = found.of(*NUMERIC, Sort.WORD)
+    texts = [found.cells[code] for code in filled]
+    if set(map(type, texts)) != {str}:
+        return
+    for code in found.of(Sort.DATE) if are_fiscal_years(texts) else ():
+        found.sorts[code] = Sort.WORD
+    for code, month in zip(filled, months_with_point(texts, epoch) or (), strict=False):
+        found.sorts[code], found.readings[code] = Sort.DATE, month
 
 
 def _factorised(cells: list[Any]) -> tuple[list[Any], Indices]:

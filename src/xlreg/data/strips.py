@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,14 @@ from numpy.typing import NDArray
 
 from xlreg.arrays import Indices, Mask, Vector
 from xlreg.data.cells import is_blank
-from xlreg.data.texts import Texts
+from xlreg.data.texts import Texts, packed
 from xlreg.errors import InputError
 from xlreg.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from xlreg.ranges import column_letters
 
-PLAIN_TYPES = frozenset((float, int, np.float64, type(None)))
+NUMBER_TYPES = frozenset((float, int, np.float64))
+PLAIN_TYPES = NUMBER_TYPES | {type(None)}
+LONGEST_EXACT = 2**53  # whole numbers from here on stay apart only as labels
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,29 @@ class Strip:
         for position, cell in self.others.items():
             cells[position] = cell
         return cells
+
+    def objects_at(self, positions: Indices) -> list[Any]:
+        """The cells at these positions, which increase."""
+        if len(positions) < len(self.cells) / 8:
+            return list(map(self.cell, positions.tolist()))
+        cells = self.objects()
+        return cells if len(positions) == len(cells) else [cells[at] for at in positions.tolist()]
+
+    @cached_property
+    def texts(self) -> tuple[Indices, Texts]:
+        """The positions of the cells that hold text, and those texts with a tab for a line feed."""
+        if isinstance(self.cells, Texts):
+            return np.arange(len(self.cells)), self.cells
+        if self.cells.dtype.kind == "f":
+            positions = np.sort(np.fromiter(self.others, np.intp, len(self.others)))
+        else:
+            positions = np.arange(len(self.cells))
+        cells = self.objects_at(positions)
+        with suppress(TypeError):
+            return positions, Texts.of(packed(cells, "\t"))
+        is_text = list(map(isinstance, cells, repeat(str)))
+        texts = Texts.of(packed(list(compress(cells, is_text)), "\t"))
+        return positions[np.frombuffer(bytes(is_text), bool)], texts
 
     def compacted(self) -> "Strip":
         """The same cells, held as floats if they are all numbers or empty."""
@@ -162,7 +189,7 @@ def cell_array(cells: Sequence[Any]) -> NDArray[Any]:
     if types <= PLAIN_TYPES:
         with suppress(OverflowError):
             values = np.array(cells, float)
-            if int not in types or not (abs(values) >= 2**53).any():  # long labels stay apart
+            if int not in types or not (abs(values) >= LONGEST_EXACT).any():
                 return values
     return object_array(cells)
 

@@ -43,9 +43,9 @@ class Texts:
         return self.joined().split("\n")[:-1]
 
 
-def packed(texts: Sequence[str]) -> bytes:
-    """Texts for `Texts.of`. A line feed within one becomes a space."""
-    joined = "\n".join((*texts, ""))
+def packed(texts: Sequence[str], line_feed: str = " ") -> bytes:
+    """Texts for `Texts.of`. A line feed within one becomes `line_feed`."""
+    joined = "\n".join(texts) + "\n" * bool(texts)
     if joined.count("\n") > len(texts):
-        joined = "".join(text.replace("\n", " ") + "\n" for text in texts)
-    return joined.encode()
+        joined = "".join(text.replace("\n", line_feed) + "\n" for text in texts)
+    return joined.encode(errors="replace")

@@ -7,7 +7,6 @@ arrays may have changed.
 
 import copy
 import gc
-import io
 import pickle
 import sys
 import threading
@@ -40,12 +39,12 @@ class _Content(pickle.Pickler):
     """
 
     def __init__(self, inputs: object) -> None:
-        stream = io.BytesIO()
+        self.cells: list[bytes] = []  # in pieces, which spares growing one long buffer
+        stream = types.SimpleNamespace(write=lambda piece: self.cells.append(bytes(piece)))
         super().__init__(stream, protocol=5)
         self.fast = True  # no memo, so that equal content gives equal bytes
         self.arrays: list[NDArray[Any]] = []
         self.dump(inputs)
-        self.cells = stream.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
         if type(value) is not np.ndarray or value.dtype.kind not in "fiub" or value.itemsize > 8:
@@ -70,11 +69,10 @@ def _private_copy(value: Any, copies: dict[int, Any]) -> Any:
     if isinstance(value, Area):
         return replace(value, values=_private_copy(value.values, copies), others={**value.others})
     if isinstance(value, list | tuple):
-        kinds = set(map(type, value))
-        if kinds <= {float, int, bool, str, type(None)}:
-            return value[:]
-        if kinds <= {list, tuple}:
+        if value and type(value[0]) in (list, tuple):
             return value  # a table takes its own copy of rows of cells
+        if set(map(type, value)) <= {float, int, bool, str, type(None)}:
+            return value[:]
         return [_private_copy(item, copies) for item in value]
     return copy.deepcopy(value, copies)
 
@@ -106,7 +104,7 @@ def size_of(items: Sequence[Any], seen: set[int]) -> int:
 
 @dataclass(eq=False)
 class _Entry:
-    cells: bytes
+    cells: list[bytes]
     arrays: list[NDArray[Any]]
     value: Any
     size: int = 0
