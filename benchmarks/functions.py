@@ -232,13 +232,23 @@ def _reading_cases(y: np.ndarray, x: np.ndarray) -> Iterator[Case]:
         *("decimal", "comma"),
     )
     days = pd.date_range("1950-01-01", periods=len(y)).strftime("%d/%m/%Y")
-    dated = [[*row[:-1], day] for row, day in zip(clean.tolist(), days, strict=True)]
+
+    def ending_in(texts: Any) -> list[Any]:
+        return [[*row[:-1], text] for row, text in zip(clean.tolist(), texts, strict=True)]
 
     def serials(frame: pd.DataFrame) -> pd.DataFrame:
         since = pd.to_datetime(frame.x10, format="%d/%m/%Y") - pd.Timestamp("1899-12-30")
         return frame.assign(x10=since.dt.days)
 
-    yield case("dates", dated, serials, "dates", "dmy")
+    yield case("dates", ending_in(days), serials, "dates", "dmy")
+    amounts = ending_in(f"${amount:,.2f}" for amount in 1_000 * np.abs(clean[:, -1]))
+    yield case(
+        "amounts as text",
+        amounts,
+        lambda frame: frame.assign(x10=frame.x10.str[1:].str.replace(",", "").astype(float)),
+    )
+    gappy = np.where(np.random.default_rng(5).random(clean.shape) < 0.01, None, clean).tolist()
+    yield case("empty cells", gappy, lambda frame: frame.dropna())
 
 
 def _cache_case(y: np.ndarray, x: np.ndarray) -> Case:

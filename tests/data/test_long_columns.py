@@ -103,16 +103,16 @@ def test_only_days_and_times_that_exist_are_dates(draw):
 def test_rows_keep_every_cell_among_numbers(draw, share):
     strays = [(None, None), ("n/a", None), ("7.5", 7.5), (True, 1), (3, 3), (Decimal("0.1"), 0.1)]
     pairs = [
-        draw.choice(strays) if draw.random() < share else (draw.random(),) * 2 for _ in range(3_000)
+        draw.choice(strays) if draw.random() < share else (draw.random(),) * 2 for _ in range(5_000)
     ]
     cells, values = map(list, zip(*pairs, strict=True))
     assert shown(column(cells)) == values
 
 
 def test_types_are_noticed_far_down_a_column():
-    assert "TRUE is 1" in column([5.0] * 2_000 + [True]).notes[0]
-    assert len(column([5] * 2_000 + [2**60, 2**60 + 1], as_category=True).levels) == 3
-    assert column([None] * 2_000 + [np.datetime64("2020-01-01", "ns")]).kind == "date"
+    assert "TRUE is 1" in column([5.0] * 5_000 + [True]).notes[0]
+    assert len(column([5] * 5_000 + [2**60, 2**60 + 1], as_category=True).levels) == 3
+    assert column([None] * 5_000 + [np.datetime64("2020-01-01", "ns")]).kind == "date"
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from xlreg.data.numbers import Readings, number_readings, unit_of
 from xlreg.data.shapes import Shape, shapes_of
 from xlreg.data.texts import Texts
 
-FEWEST = 24  # texts of a shape: fewer are quicker one by one
+_FEWEST = 16  # texts of a shape: fewer are quicker one by one
 _EXACT_DIGITS = 15
 _EXPONENT = re.compile(r"[eE][-+]?\d")
 
@@ -37,7 +37,7 @@ class Batch:
 
 def batches_of(rows: Indices, texts: Texts, na: Sequence[str], epoch: int) -> Iterator[Batch]:
     """The numbers and dates among the texts of these rows, but none that `na` may list."""
-    for shape in shapes_of(texts, FEWEST):
+    for shape in shapes_of(texts, _FEWEST):
         shape = _unlisted(replace(shape, positions=rows[shape.positions]), na)
         for part in _by_first_digit(shape):
             readings = number_readings(part.text)

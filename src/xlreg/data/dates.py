@@ -67,12 +67,12 @@ def serial_number(moment: date | time | timedelta, epoch: int = 0) -> float:
     """The number that a spreadsheet holds for it. A moment with a time zone is taken in UTC."""
     if isinstance(moment, timedelta):
         return moment / _DAY
-    start = _EPOCH + epoch * _DAY
     if isinstance(moment, time):
-        moment = datetime.combine(start, moment)
+        moment, epoch = datetime.combine(_EPOCH, moment), 0
     if isinstance(moment, datetime):
-        return (moment.replace(tzinfo=None) - start - (moment.utcoffset() or timedelta())) / _DAY
-    return float(moment.toordinal() - start.toordinal())
+        since = moment.replace(tzinfo=None) - _EPOCH - (moment.utcoffset() or timedelta())
+        return (since - epoch * _DAY if epoch else since) / _DAY
+    return float(moment.toordinal() - _EPOCH.toordinal() - epoch)
 
 
 def date_text(serial: float, epoch: int = 0) -> str:

@@ -20,7 +20,7 @@ from xlreg.data.texts import Texts
 from xlreg.names import fold
 
 NO_ROWS: Indices = np.empty(0, np.intp)
-_FEWEST_IN_BATCHES = 100  # rows
+_FEWEST_IN_BATCHES = 64  # rows
 _SAMPLE_ROWS = 20
 
 
@@ -125,12 +125,11 @@ def _suits_batches(strip: Strip, rows: Indices, listed: set[str]) -> bool:
     if len(rows) < _FEWEST_IN_BATCHES:
         return False
     starts = rows[: -1 : len(rows) // _SAMPLE_ROWS].tolist()
+    sample = (strip.cell(row + step) for row in starts for step in (0, 1))
     return any(
-        isinstance(cell, str)
-        and sort_of(cell) in (Sort.NUMBER, Sort.DATE)
-        and not (depends_on_others(cell) or fold(text_of(cell)) in listed)
-        for row in starts
-        for cell in (strip.cell(row), strip.cell(row + 1))
+        sort_of(text) in (Sort.NUMBER, Sort.DATE)
+        and not (depends_on_others(text) or fold(text_of(text)) in listed)
+        for text in {cell for cell in sample if isinstance(cell, str)}
     )
 
 
@@ -159,7 +158,10 @@ def _factorised(cells: list[Any]) -> tuple[list[Any], Indices]:
 def without_listed(values: Vector, na: Sequence[str]) -> Vector:
     """The values, with NaN for those that the option `na` lists."""
     listed = [number for text in na if (number := read_number(text)) is not None]
-    return np.where(np.isin(values, listed), np.nan, values) if listed else values
+    if listed and len(rows := np.flatnonzero(np.isin(values, listed))):
+        values = values.copy()
+        values[rows] = np.nan
+    return values
 
 
 def _is_short_int(cell: object) -> bool:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from xlreg.arrays import Matrix, Vector
 from xlreg.data.strips import LONGEST_EXACT, NUMBER_TYPES, object_array
 
-_CHUNK_ROWS = 1_024  # few enough that their cells stay in the processor's cache
-_FEW = 48  # cells in a column of a chunk that are no numbers
+_CHUNK_ROWS = 2_048  # few enough that their cells stay in the processor's cache
+_FEW = 100  # cells in a column of a chunk that are no numbers
 
 
 @dataclass(frozen=True)

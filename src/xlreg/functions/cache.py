@@ -7,6 +7,7 @@ arrays may have changed.
 
 import copy
 import gc
+import io
 import pickle
 import sys
 import threading
@@ -27,6 +28,8 @@ MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 256
 _SAMPLE = 16  # a longer list is measured from about this many of its items
 _CHECKSUM_CELLS = 65_536
+_SMALL_SHARE = 1 / 4_096  # of the cache: to measure such an entry takes longer than to use it
+_MEASURE_EVERY = 8  # uses of a small entry
 _SMALL = frozenset((bool, type(None), type))
 _SHARED = (type, types.ModuleType, types.CodeType, types.BuiltinFunctionType)
 
@@ -39,12 +42,12 @@ class _Content(pickle.Pickler):
     """
 
     def __init__(self, inputs: object) -> None:
-        self.cells: list[bytes] = []  # in pieces, which spares growing one long buffer
-        stream = types.SimpleNamespace(write=lambda piece: self.cells.append(bytes(piece)))
+        stream = io.BytesIO()
         super().__init__(stream, protocol=5)
         self.fast = True  # no memo, so that equal content gives equal bytes
         self.arrays: list[NDArray[Any]] = []
         self.dump(inputs)
+        self.cells = stream.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
         if type(value) is not np.ndarray or value.dtype.kind not in "fiub" or value.itemsize > 8:
@@ -104,10 +107,11 @@ def size_of(items: Sequence[Any], seen: set[int]) -> int:
 
 @dataclass(eq=False)
 class _Entry:
-    cells: list[bytes]
+    cells: bytes
     arrays: list[NDArray[Any]]
     value: Any
     size: int = 0
+    uses: int = 0
 
 
 def _new_entry(content: _Content, inputs: tuple[Any, ...], build: Callable[..., Any]) -> _Entry:
@@ -136,7 +140,7 @@ class Cache:
 
     @contextmanager
     def use(self, inputs: tuple[Any, ...], build: Callable[..., Value]) -> Iterator[Value]:
-        """Lend `build(*inputs)`, and measure it afterwards, with all that the borrower added."""
+        """Lend `build(*inputs)`, and measure it afterwards, with all that borrowers added."""
         try:
             content = _Content(inputs)
         except (pickle.PicklingError, TypeError, ValueError, AttributeError):
@@ -159,7 +163,9 @@ class Cache:
         return None
 
     def _keep(self, entry: _Entry) -> None:
-        entry.size = size_of([entry], set())
+        if entry.uses % _MEASURE_EVERY == 0 or entry.size > self.max_bytes * _SMALL_SHARE:
+            entry.size = size_of([entry], set())
+        entry.uses += 1
         if entry.size <= self.max_bytes:
             self._entries.append(entry)
         while len(self._entries) > MAX_ENTRIES or self.size > self.max_bytes:
