@@ -96,6 +96,16 @@ def test_memory_stays_bounded_with_all_that_is_computed_later(fits, monkeypatch,
     assert len(fits) == 7
 
 
+@pytest.mark.parametrize("as_area", [False, True])
+def test_a_column_of_text_is_measured(fits, as_area):
+    y = arrays(5_000)[0]
+    texts = [f"{row}.5".rjust(500) for row in range(len(y))]
+    area = Area(y * np.nan, {(row, 0): text for row, text in enumerate(texts)})
+    call("OLS_BETA", y, Range((area,)) if as_area else [[text] for text in texts])
+    copies = CACHE.size / (500 * len(texts))  # the cells, the key, and the column as bytes
+    assert 3 < copies < 5
+
+
 def test_two_cells_that_change_places_are_new_content(fits):
     y, x = arrays(50)
     call("OLS_BETA", y, x)

@@ -122,7 +122,10 @@ def bare_numbers(lines: str, given: str | None, habit: Callable[[], str]) -> Bar
 
 def _all_numbers(lines: str) -> tuple[Vector, list[int]] | None:
     """NumPy's reader takes the column as one long row, and makes no object for a cell."""
-    row = f"\n{lines}".replace("\n", ",").replace(",,", ",nan,").replace(",,", ",nan,")[1:-1]
+    row = f"\n{lines}".replace("\n", ",")
+    while ",," in row:  # twice, where gaps follow each other
+        row = row.replace(",,", ",nan,")
+    row = row[1:-1]
     try:
         return (
             (np.loadtxt([row], delimiter=",", comments=None, ndmin=1), []) if row.strip() else None

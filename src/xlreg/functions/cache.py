@@ -15,6 +15,7 @@ import types
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ Value = TypeVar("Value")
 MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 256
 _SAMPLE = 16  # a longer list is measured from about this many of its items
+_LONG_DICT = 256  # more than any object has attributes
 _CHECKSUM_CELLS = 65_536
 _SMALL_SHARE = 1 / 4_096  # of the cache: to measure such an entry takes longer than to use it
 _MEASURE_EVERY = 8  # uses of a small entry
@@ -93,11 +95,17 @@ def size_of(items: Sequence[Any], seen: set[int]) -> int:
             if kind is np.ndarray:
                 total += item.__sizeof__()
                 further.append(item.base)
+                if item.dtype.kind == "O" and item.base is None and item.size:
+                    sample = item.flat[:: item.size // _SAMPLE + 1].tolist()
+                    total += size_of(sample, seen) * item.size // len(sample)
             elif kind is types.FunctionType:  # its closure, but not its module
                 further.append(item.__closure__)
             elif (kind is list or kind is tuple) and len(item) > 4 * _SAMPLE:
                 sample = item[:: len(item) // _SAMPLE]
                 total += item.__sizeof__() + size_of(sample, seen) * len(item) // len(sample)
+            elif kind is dict and len(item) > _LONG_DICT:  # the texts among an area's numbers
+                sample = list(chain.from_iterable(islice(reversed(item.items()), _SAMPLE)))
+                total += item.__sizeof__() + size_of(sample, seen) * len(item) // _SAMPLE
             elif not isinstance(item, _SHARED):
                 plain.append(item)
         total += sum(map(sys.getsizeof, plain))
