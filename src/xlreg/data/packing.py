@@ -15,6 +15,7 @@ from xlreg.data.strips import LONGEST_EXACT, NUMBER_TYPES, object_array
 
 _CHUNK_ROWS = 2_048  # few enough that their cells stay in the processor's cache
 _FEW = 100  # cells in a column of a chunk that are no numbers
+_Odd = dict[int, list[int]]  # by column, a chunk's rows whose cells are no numbers
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,20 @@ def packed_rows(rows: Sequence[Any], width: int) -> Packed:
     grid = np.zeros((len(rows), width), order="F")
     others: list[dict[int, object]] = [{} for _ in range(width)]
     objects: dict[int, list[Any]] = {}
-    odd: dict[int, list[int]] = {}  # by column, the chunk's cells that are no numbers
-    for start, parts in _chunks(rows, width):
+    odd: _Odd = {}
+    for start, cells in _chunks(rows):
         block = grid[start : start + _CHUNK_ROWS]
-        trusted = [at for at in odd if len(odd[at]) <= _FEW]
-        odd = {
-            at: found for at in trusted if (found := _on_trust(parts[at], block[:, at])) is not None
-        }
-        for at in _doubtful_columns(block) if odd else ():
-            odd.pop(at, None)
-        for at, part in enumerate(parts):
-            if at in objects:
-                objects[at] += part
-                continue
+        for at, kept in objects.items():
+            kept += cells[at::width]
+            cells[at::width] = [np.nan] * len(block)
+        odd = _on_trust(cells, block, odd) if start else {}
+        for at in (at for at in range(width) if at not in objects):
             if at not in odd:
-                odd[at] = _by_type(part, block[:, at])
-            others[at].update({start + row: part[row] for row in odd[at] if part[row] is not None})
+                odd[at] = _by_type(cells[at::width], block[:, at])
+            found = ((start + row, cells[row * width + at]) for row in odd[at])
+            others[at].update((row, cell) for row, cell in found if cell is not None)
             if not start and len(others[at]) > _FEW:
-                objects[at] = part
+                objects[at] = cells[at::width]
                 del odd[at]
     columns = [
         (object_array(objects[at]), {}) if at in objects else (grid[:, at], others[at])
@@ -60,14 +57,14 @@ def packed_rows(rows: Sequence[Any], width: int) -> Packed:
     return Packed(columns, None if objects else grid)
 
 
-def _chunks(rows: Sequence[Any], width: int) -> Iterator[tuple[int, list[list[Any]]]]:
-    """The first row of each chunk, and its cells by column."""
+def _chunks(rows: Sequence[Any]) -> Iterator[tuple[int, list[Any]]]:
+    """The first row of each chunk, and its cells in reading order."""
     remaining = iter(rows)
     for start in range(0, len(rows), _CHUNK_ROWS):
         cells: list[Any] = []
         for row in islice(remaining, _CHUNK_ROWS):
             cells.extend(row)
-        yield start, [cells[at::width] for at in range(width)]
+        yield start, cells
 
 
 def _by_type(cells: list[Any], values: Vector) -> list[int]:
@@ -81,7 +78,18 @@ def _by_type(cells: list[Any], values: Vector) -> list[int]:
     return odd
 
 
-def _on_trust(cells: list[Any], values: Vector) -> list[int] | None:
+def _on_trust(cells: list[Any], block: Matrix, before: _Odd) -> _Odd:
+    """Write the columns that had few odd cells `before`. Gives those that are beyond doubt."""
+    odd: _Odd = {at: [] for at in before if len(before[at]) <= _FEW}
+    if any(before.values()) or not _convert(cells, [], block):
+        width = block.shape[1]
+        tried = {at: _by_converting(cells[at::width], block[:, at]) for at in odd}
+        odd = {at: found for at, found in tried.items() if found is not None}
+    doubtful = _doubtful_columns(block)
+    return {at: found for at, found in odd.items() if at not in doubtful}
+
+
+def _by_converting(cells: list[Any], values: Vector) -> list[int] | None:
     """As `_by_type`, but whatever converts counts as a number. None if much does not."""
     odd: list[int] = []
     if _convert(cells, odd, values):
@@ -104,14 +112,15 @@ def _convert(cells: list[Any], odd: list[int], values: Vector) -> bool:
         for at in odd:
             cells[at] = np.nan
     try:
-        values[:] = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))
+        doubles = struct.Struct(f"{len(cells)}d").pack(*cells)
     except (struct.error, OverflowError):
         return False
+    values[:] = np.frombuffer(doubles).reshape(values.shape)
     return True
 
 
-def _doubtful_columns(block: Matrix) -> list[int]:
+def _doubtful_columns(block: Matrix) -> set[int]:
     """Those whose floats may have been TRUE, FALSE, or whole numbers too long to tell apart."""
     sizes = np.abs(block)
     doubtful = (sizes == 0) | (sizes == 1) | (sizes >= LONGEST_EXACT)
-    return np.flatnonzero(doubtful.any(axis=0)).tolist()
+    return set(np.flatnonzero(doubtful.any(axis=0)).tolist())
