@@ -12,10 +12,11 @@ from xlreg.core.reasons import Reason
 from xlreg.core.regressors import product
 
 
-def awkward_problem(seed, most_rows=5000):
+def awkward_problem(seed, most_rows=5000, fewest_rows=64):
     """Data on either side of what the fast solver can hold."""
     random = np.random.default_rng(seed)
-    n_rows, width = int(64 * (most_rows / 64) ** random.random()), random.integers(1, 9)
+    n_rows = int(fewest_rows * (most_rows / fewest_rows) ** random.random())
+    width = random.integers(1, 9)
     x = random.normal(size=(n_rows, width))
     x += random.normal(size=(n_rows, 1)) * 10 ** random.uniform(-3, 2.2)
     for column in x.T:
@@ -115,3 +116,49 @@ def test_degenerate_fits_of_many_rows():
     _, x, _ = noisy(400, 2)
     assert fit(x @ [0.1, 0.7] + 0.3, x).degenerate is Reason.PERFECT_FIT
     assert fit(np.full(400, 0.1), x).degenerate is Reason.CONSTANT_Y
+
+
+def long_problem(seed):
+    """Enough rows for a pilot fit, in each layout, and some that the pilot's rows misrepresent."""
+    random = np.random.default_rng(seed)
+    y, blocks, intercept, weights = awkward_problem(seed, 70_000, fewest_rows=33_000)
+    if random.random() < 0.3:
+        y[1::2] *= random.choice([-1, 0, 3])
+    if random.random() < 0.3:
+        blocks[0] = np.asfortranarray(blocks[0])
+    return y, blocks, intercept, weights
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 2**32))
+def test_long_fits_have_eleven_digits(seed):
+    assert (worst_error(long_problem(seed)) or 0) < 1e-11
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_close_fit_with_null_coefficients_takes_one_pass(intercept, order, weighted, monkeypatch):
+    random = np.random.default_rng(0)
+    x = np.asarray(random.normal(size=(50_001, 6)) + intercept, order=order)
+    y = x @ [3, 0, -2, 0, 1, 0] + 0.03 * random.normal(size=len(x))
+    weights = random.uniform(0.5, 2, len(y)) if weighted else None
+    monkeypatch.delattr("xlreg.core.fast._refine")
+    assert worst_error((y, [x], intercept, weights)) < 5e-12
+
+
+@pytest.mark.parametrize("noise", [0.1, 30])
+@pytest.mark.parametrize("n_rows", [4105, 8192, 40_001])
+def test_row_major_data_give_the_exact_answer(n_rows, noise):
+    random = np.random.default_rng(n_rows)
+    x = random.choice([0.1, 0.7, 2.3], (n_rows, 19))
+    y = x @ (random.normal(size=19) * np.arange(19)) / 10 + noise * random.normal(size=n_rows)
+    assert worst_error((y, [x], True, None)) < 2e-12
+
+
+def test_columns_that_only_the_pilots_rows_tell_apart():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40_000, 2))
+    y = x @ [1, 2] + 0.01 * random.normal(size=len(x))
+    x[1], y[1] = 1e8, 3e8
+    assert_allclose(fit(y, x).beta, solve_exactly(y, [x], True, None).beta, rtol=1e-11)

@@ -1,9 +1,8 @@
 """Tail probabilities and critical values. Each tail is computed directly, never as 1 - CDF."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from types import ModuleType
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from xlreg.arrays import Vector
 
@@ -66,8 +65,7 @@ def normal_quantiles(probabilities: Vector) -> Vector:
     return quantiles
 
 
-@dataclass(frozen=True)
-class Statistic:
+class Statistic(NamedTuple):
     """A test statistic that rejects when large: F(df, df2), or chi-squared(df) without df2."""
 
     value: float

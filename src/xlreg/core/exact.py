@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlreg.arrays import Mask, Vector
+from xlreg.core.gram import upper_products
 from xlreg.core.integers import Integers, integer_product
 from xlreg.core.precise import (
     EXACT_TERMS,
@@ -155,7 +156,8 @@ def _gram(
             values = multiply(values, Precise.of(roots[rows]))
         numbers, places = Slices.of(values, scales[:, None])
         live = slice(None) if len(places) == len(totals) else np.ix_(places, places)
-        totals[live] += (numbers @ numbers.T).astype(np.int64)
+        totals[live] += upper_products(numbers).astype(np.int64)
+    totals = np.where(np.tri(len(totals), dtype=bool), totals.T, totals)
 
     by_slice = totals.reshape(SLICES, count, SLICES, count)
     by_place = np.zeros((count, 2 * SLICES - 1, count), dtype=np.int64)

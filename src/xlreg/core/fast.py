@@ -12,7 +12,7 @@ import numpy as np
 
 from xlreg.arrays import Mask, Matrix, Vector
 from xlreg.core.centred import CentredColumns
-from xlreg.core.regressors import Block, ones
+from xlreg.core.regressors import Block, ones, width
 from xlreg.core.solution import ROUNDING_NOISE, Solution, ordered_columns
 
 # How many times a rounding error may be magnified. With errors of up to six units in the last
@@ -21,6 +21,8 @@ MOST_GROWTH = 1e-11 / (6 * 2.0**-52)
 
 _SUSPECT_SHARE = 1e-9  # of a column's sum of squares: with less left over, it may be collinear
 _SAFE_SQUARES = 1e270  # sums of squares beyond this, or its inverse, may overflow or vanish
+_PILOT_ROWS = 1024
+_FEWEST_ROWS_FOR_PILOT = 32 * _PILOT_ROWS  # with fewer, it would cost more than it saves
 
 
 @np.errstate(all="ignore")
@@ -31,6 +33,8 @@ def solve_quickly(
     n_rows = len(y)
     roots = None if weights is None else np.sqrt(weights)
     columns = CentredColumns(ordered_columns(y, x, intercept), n_rows, intercept, roots)
+    if n_rows >= _FEWEST_ROWS_FOR_PILOT:
+        columns.guess = _pilot_fit(columns, intercept + width(x), n_rows)
     gram = columns.gram()
     n_terms = len(gram) - 2 + intercept
     squares, total_weight = gram.diagonal(), gram.item(0 if intercept else -1)
@@ -38,6 +42,13 @@ def solve_quickly(
     factor, independent, residual_ss = _cholesky(gram, n_terms)
     kept = independent[:n_terms]
     rank = int(np.count_nonzero(kept))
+    coordinates = factor[:n_terms, n_terms]  # y's, in the terms' orthonormal basis
+    if columns.guess is not None:
+        if rank < n_terms:
+            return None
+        guessed = factor[:n_terms, :n_terms].dot(columns.guess)
+        raw_squares[n_terms] += guessed.dot(guessed + 2 * coordinates)
+        coordinates = coordinates + guessed
     if not (0 < rank < n_rows and sum(raw_squares.tolist()) < _SAFE_SQUARES):
         return None
 
@@ -52,7 +63,7 @@ def solve_quickly(
 
     spans_constant = intercept or not independent[-1]
     has_suspects = rank < n_terms or spans_constant != intercept
-    cancelled = (residual * squares)[intercept:].dot(residual[intercept:])
+    cancelled = np.square(directions[intercept:, n_terms]).dot(squares[intercept:])
     if has_suspects or not _is_sharp(residual, unit_se, residual_ss, cancelled, inflation, n_rows):
         residual_ss = _refine(columns, directions, independent, n_terms)
         if not _vanish(columns, directions, ~independent, n_terms, norms / math.sqrt(total_weight)):
@@ -62,7 +73,7 @@ def solve_quickly(
     if not _outlasts_rounding(residual, norms, unit_se, residual_ss, n_rows, intercept):
         return None
 
-    explained = factor[intercept:n_terms, n_terms]
+    explained = coordinates[intercept:]
     if spans_constant and not intercept:
         constant = factor[:n_terms, -1]
         explained = explained - constant * (constant @ explained / total_weight)
@@ -83,6 +94,26 @@ def solve_quickly(
         explained_norm=math.hypot(*explained.tolist()) if rank > spans_constant else 0.0,
         degenerate=None,
     )
+
+
+def _pilot_fit(columns: CentredColumns, n_terms: int, n_rows: int) -> Vector | None:
+    """Coefficients from a sample, if y is so well explained that it might need `_refine`.
+
+    Their residuals, fitted in y's place, leave next to nothing to cancel, which saves that pass.
+    """
+    if 8 * n_terms > _PILOT_ROWS:
+        return None
+    gram = columns.sample_gram(_PILOT_ROWS)
+    factor, independent, residual_ss = _cholesky(gram, n_terms)
+    if not independent[:n_terms].all():
+        return None
+    directions = cast("Matrix", np.linalg.inv(factor))
+    sizes = gram.diagonal() @ np.square(directions)
+    inflation, cancelled = sizes[:n_terms].sum(), sizes[n_terms]
+    # What `_is_sharp` will compare with the residuals, with room for the sample to be unlucky.
+    growth = cancelled * max(4 * inflation * n_rows, 2 * MOST_GROWTH) / MOST_GROWTH**2
+    guess: Vector = -directions[:n_terms, n_terms]
+    return guess if growth > residual_ss < cancelled / 2 else None
 
 
 def _cholesky(gram: Matrix, n_terms: int) -> tuple[Matrix, Mask, float]:

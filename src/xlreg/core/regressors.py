@@ -26,7 +26,7 @@ class Monomial:
 Block: TypeAlias = Vector | Matrix | Monomial
 Column: TypeAlias = Vector | Monomial
 
-_CHUNK_CELLS = 65_536  # what stays in a core's own cache while it is worked on
+_CHUNK_CELLS = 98_304  # what stays in a core's own cache while it is worked on
 _FEWEST_CHUNK_ROWS = 1024
 _MOST_CHUNK_ROWS = 4096
 _ONE = np.ones(1).tobytes()
@@ -77,7 +77,10 @@ def chunks(n_rows: int, size: int) -> Iterator[slice]:
 
 def chunk_rows(n_columns: int) -> int:
     """How many rows to work on at once. Longer sums would also gather more rounding error."""
-    return min(max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(n_columns, 1)), _MOST_CHUNK_ROWS)
+    size = min(max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(n_columns, 1)), _MOST_CHUNK_ROWS)
+    return (
+        size // 16 * 16 + 8
+    )  # columns a power of two apart would compete for the same cache lines
 
 
 def copy_transposed(blocks: Sequence[Block], out: Matrix) -> None:
@@ -88,14 +91,9 @@ def copy_transposed(blocks: Sequence[Block], out: Matrix) -> None:
         if values.ndim == 1:
             out[position] = values
             position += 1
-            continue
-        count = values.shape[1]
-        target = out[position : position + count].T
-        if count and target.strides[1] == values.strides[1] == values.itemsize:
-            record = f"V{count * values.itemsize}"  # whole rows as single items copy far faster
-            target, values = target.view(record), values.view(record)
-        target[:] = values
-        position += count
+        else:
+            out[position : position + values.shape[1]] = values.T
+            position += values.shape[1]
 
 
 def transposed_chunks(blocks: Sequence[Block], n_rows: int) -> Iterator[tuple[slice, Matrix]]:

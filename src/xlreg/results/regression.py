@@ -115,7 +115,7 @@ class Regression:
         """The standard errors, of the kind that `se_label` names."""
         return self.covariance.se
 
-    @cached_property
+    @property
     def t(self) -> Vector:
         return t_ratios(self.fit, self.covariance)
 
@@ -124,11 +124,11 @@ class Regression:
         """Two-sided p-values against zero."""
         return t_p_values(self.t, self.covariance.df)
 
-    @cached_property
+    @property
     def ci(self) -> Matrix:
         """Lower and upper confidence limits, in two columns."""
-        margin = self.t_critical * self.se
-        return np.array([self.beta - margin, self.beta + margin]).T
+        beta, margin = self.beta, self.t_critical * self.se
+        return np.array([beta - margin, beta + margin]).T
 
     @property
     def cov(self) -> Matrix:
@@ -194,10 +194,11 @@ class Regression:
     def f_p(self) -> float:
         return nan if isinstance(self.overall, Reason) else self.overall.p
 
-    @cached_property
+    @property
     def t_critical(self) -> float:
         """The two-sided critical value of t."""
-        return t_critical(self.options.alpha, self.df_inference) if self.df_inference > 0 else nan
+        df = self.df_inference
+        return t_critical(self.options.alpha, df) if df > 0 else nan
 
     @property
     def se_label(self) -> str:

@@ -1,0 +1,43 @@
+"""Sums of squares and products of long rows, by whichever BLAS routine is quicker here."""
+
+import os
+
+import numpy as np
+
+from xlreg.arrays import Matrix
+
+_BAND = 8  # rows: a vector register's worth
+_SMALL_PRODUCT = 1_000_000  # multiplications, up to which OpenBLAS uses its small-matrix kernels
+
+
+def _has_small_kernels() -> bool:
+    """Whether OpenBLAS runs its AVX-512 kernels, which multiply without repacking."""
+    config = np.show_config(mode="dicts")
+    features = config.get("SIMD Extensions", {}).get("found", ())
+    return (
+        "openblas" in config["Build Dependencies"]["blas"]["name"]
+        and "OPENBLAS_CORETYPE" not in os.environ
+        and not {"X86_V4", "AVX512_SKX"}.isdisjoint(features)
+    )
+
+
+_BANDS_ARE_QUICKER = _has_small_kernels()
+
+
+def upper_products(rows: Matrix) -> Matrix:
+    """`rows @ rows.T` on and above the diagonal, of one matrix or each in a stack.
+
+    The symmetric routine has no small-matrix kernel, so where the general one has, narrow bands
+    through that take half the time. Elsewhere they would take a third longer.
+    """
+    count, length = rows.shape[-2:]
+    if not _BANDS_ARE_QUICKER or _BAND * count * length > _SMALL_PRODUCT:
+        return rows @ rows.mT
+    if count <= _BAND:  # NumPy gives an array times itself to the symmetric routine
+        return rows @ rows.mT.copy("K")
+    products = np.zeros((*rows.shape[:-1], count))
+    for start in range(0, count, _BAND):
+        band = slice(start, start + _BAND)
+        rest = slice(start - (band.stop >= count), count)  # so that the last is not square either
+        np.matmul(rows[..., band, :], rows[..., rest, :].mT, out=products[..., band, rest])
+    return products
