@@ -134,6 +134,16 @@ def test_a_table_keeps_its_values_when_the_input_changes(wrap, dtype):
         assert np.column_stack(table.complete).tolist() == rows(Y, A, B)
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_long_arrays_are_copied_and_checked_to_their_last_number(order):
+    x = np.arange(150_003.0).reshape(-1, 3).copy(order)
+    y, kept = x[:, 0], x.copy()
+    table = pair(y, x)
+    x[-1, -1] = np.nan
+    assert (table.complete[1] == kept).all()
+    assert pair(y, x).complete is None
+
+
 def test_only_finite_arrays_are_complete():
     y, x = np.array(Y, float), np.array([A, B], float).T
     y.flags.writeable = False

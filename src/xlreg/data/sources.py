@@ -1,6 +1,5 @@
 """Tables from cells, arrays and data frames."""
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,7 +11,7 @@ import numpy as np
 from xlreg.data.blocks import Block, block_of, check_same_index
 from xlreg.data.cells import is_blank, is_word
 from xlreg.data.columns import Reading
-from xlreg.data.frames import owned
+from xlreg.data.frames import is_finite, owned_if_finite
 from xlreg.data.headed import headed_table, heading_text, table_from, units_note
 from xlreg.data.layout import Top, has_units, runs_across
 from xlreg.data.new_rows import new_table
@@ -27,8 +26,8 @@ _FLOAT = np.dtype(float)
 
 def table_of_pair(y: object, x: object, options: Options) -> Table:
     """y as column 0, and the columns of x after it."""
-    if not options.na and not options.headers and _is_complete(y, x):
-        return _table_of_arrays(y, x, options)
+    if not options.na and not options.headers and (table := _table_of_arrays(y, x, options)):
+        return table
     left = block_of(y, "y", across=None)
     if len(left.strips) != 1:
         raise InputError(
@@ -98,32 +97,22 @@ def table_of_new_rows(
     return replace(table, readings=reading)
 
 
-def _is_complete(y: Any, x: Any) -> bool:
-    if type(y) is not np.ndarray or type(x) is not np.ndarray:
-        return False
-    if y.dtype != _FLOAT or x.dtype != _FLOAT or y.ndim != 1 or not 1 <= x.ndim <= 2:
-        return False
-    if len(x) != len(y) or not x.size:
-        return False
-    check_size(len(y), x.size // len(y), "x", spare_rows=0)
-    return _is_finite(y) and _is_finite(x)
-
-
-def _is_finite(array: Any) -> bool:
-    """One pass with no copy: a sum of squares is finite only if every number is."""
-    if array.ndim == 1 or array.flags.forc:
-        flat = array if array.ndim == 1 else array.ravel("K")
-        return math.isfinite(np.vdot(flat, flat))
-    return bool(np.isfinite(array).all())
-
-
 @cache
 def _default_names(n_columns: int) -> tuple[str, ...]:
     return ("y", *(f"x{at + 1}" for at in range(n_columns)))
 
 
-def _table_of_arrays(y: Any, x: Any, options: Options) -> Table:
-    y, x = owned(y), owned(x)
+def _table_of_arrays(y: Any, x: Any, options: Options) -> Table | None:
+    """Arrays of finite floats need no reading."""
+    if type(y) is not np.ndarray or type(x) is not np.ndarray:
+        return None
+    if y.dtype != _FLOAT or x.dtype != _FLOAT or y.ndim != 1 or not 1 <= x.ndim <= 2:
+        return None
+    if len(x) != len(y) or not x.size:
+        return None
+    check_size(len(y), x.size // len(y), "x", spare_rows=0)
+    if (y := owned_if_finite(y)) is None or (x := owned_if_finite(x)) is None:
+        return None
 
     def strips() -> list[Strip]:
         return [*block_of(y, "y").strips, *block_of(x, "x").strips]
@@ -248,5 +237,5 @@ def _pair(
         if grid is not None and grid.shape[1] == len(names) - 1 == len(right.strips):
             whole = grid[start : start + table.n_rows]  # one pass, not one for each column
             columns[1:] = [whole] if len(whole) == table.n_rows else columns[1:]
-        table.complete = tuple(columns) if all(map(_is_finite, columns)) else None
+        table.complete = tuple(columns) if all(map(is_finite, columns)) else None
     return table
