@@ -264,7 +264,7 @@ def test_dates_show_as_dates_and_never_as_hashes(tmp_path):
     assert ["yyyy" in each for each in parts(path, "xl/charts/")[:3]] == [True, True, False]
     book = stored(report(CASES["early dates"](), tmp_path))
     assert book["Data"]["C2"] == "1870-01-01"
-    assert beside(book["Predict"], "old (days since 30 December 1899)", "F") == -10_955
+    assert beside(book["Predict"], "old (days since 1899-12-30)", "F") == -10_955
 
 
 def test_one_giant_does_not_round_a_column_to_zero(tmp_path):

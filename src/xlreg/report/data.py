@@ -48,7 +48,7 @@ def _as_typed(values: Vector) -> BulkColumn:
     return BulkColumn(values, styles.Style(styles.number_format([size, 10 * usual], 5)))
 
 
-def _dates(values: Vector) -> BulkColumn:
+def _dates(values: Vector, epoch: int) -> BulkColumn:
     """Real dates. Those that Excel cannot show are text."""
     is_given = ~np.isnan(values)
     days, codes = np.unique(values[is_given], return_inverse=True)
@@ -59,7 +59,7 @@ def _dates(values: Vector) -> BulkColumn:
         return BulkColumn(values, styles.Style(shown))
     places = np.full(len(values), np.nan)
     places[is_given] = codes
-    return BulkColumn(places, _TEXT, [date_text(each) for each in days.tolist()])
+    return BulkColumn(places, _TEXT, [date_text(each, epoch) for each in days.tolist()])
 
 
 def computed(values: Vector, digits: int = 4) -> BulkColumn:
@@ -92,7 +92,7 @@ def _source_columns(design: Design, rows: Indices) -> dict[int | str, Headed]:
         if column.kind == "category":
             cells = BulkColumn(values, _TEXT, column.levels)
         elif column.kind == "date":
-            cells = _dates(values)
+            cells = _dates(values, column.epoch)
         else:
             cells = _as_typed(values)
         columns[index] = column.name, cells

@@ -8,6 +8,7 @@ from functools import reduce
 
 import numpy as np
 
+from xlreg.data.dates import date_text
 from xlreg.model.design import Design
 from xlreg.model.terms import Factor, Step, Term
 from xlreg.report import styles
@@ -70,7 +71,7 @@ def _input(design: Design, factor: Factor, back: int, row: int | None) -> Input:
     shown = "General"
     if column.kind == "date":
         shown = styles.date_format(low, high, bool((values % 1).any()))
-        name += " (days since 30 December 1899)" * (shown == "General")
+        name += f" (days since {date_text(0, column.epoch)})" * (shown == "General")
     elif column.kind == "boolean":
         name += " (1 for TRUE, 0 for FALSE)"
     return Input(name, typical, low, high, shown)

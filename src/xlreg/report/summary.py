@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlreg.data.dates import date_text
 from xlreg.errors import counted, listed
 from xlreg.model.terms import Term
 from xlreg.options import FIT_OPTIONS
@@ -171,7 +172,8 @@ def _coefficients(page: Page, study: Study) -> int:
     notes = [*([] if regression.no_inference else [tested]), *regression.notes]
     factors = (each for term in study.design.terms for each in term.factors if each.level is None)
     if any(kind_of(each, study.design.table) == "date" for each in factors):
-        notes.append("A date counts as its serial number: days since 30 December 1899.")
+        day_zero = date_text(0, study.design.table.epoch or 0)
+        notes.append(f"A date counts as its serial number: days since {day_zero}.")
     page.note(" ".join(notes))
     return first_row
 

@@ -141,7 +141,7 @@ class _Reader:
     def place(self, factor: Factor, value: float) -> str:
         """A value of a variable, which has been rounded already."""
         if kind_of(factor, self.design.table) == "date":
-            return date_text(value)
+            return date_text(value, self.design.table.epoch or 0)
         return f"{value + 0.0:{',' * (abs(value) >= 1e4)}.12g}".upper().replace("-", "−", value < 0)
 
     def reading(self, position: int) -> str:
