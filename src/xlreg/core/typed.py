@@ -41,7 +41,7 @@ def _as_typed(values: Matrix) -> tuple[Precise, Mask]:
     """
     largest = np.maximum(values.max(axis=1), -values.min(axis=1))
     tens = _TENS[len(_DECADES) - _DECADES.searchsorted(largest, side="right"), None]
-    whole = _has_digits(values, np.ones(tens.shape), largest <= 2.0**53)
+    whole = _has_digits(values, None, largest <= 2.0**53)
     decimal = _has_digits(values, tens, ~whole)
     typed, exact = Precise.of(values), whole
     if decimal.any():
@@ -53,11 +53,14 @@ def _as_typed(values: Matrix) -> tuple[Precise, Mask]:
     return typed, exact
 
 
-def _has_digits(values: Matrix, tens: Matrix, among: Mask) -> Mask:
-    """Which rows hold only the doubles nearest to whole numbers over `tens`."""
+def _has_digits(values: Matrix, tens: Matrix | None, among: Mask) -> Mask:
+    """Which rows hold only the doubles nearest to whole numbers over `tens`, if given."""
     found = among.copy()
     for length in (8, None) if values.size > 2000 else (None,):  # a glance clears most rows
+        if not found.any():
+            break
         rows = slice(None) if found.all() else found
-        part, factors = values[rows, :length], tens[rows]
-        found[rows] = (np.rint(part * factors) / factors == part).all(axis=1)
+        part = values[rows, :length]
+        nearest = np.rint(part) if tens is None else np.rint(part * tens[rows]) / tens[rows]
+        found[rows] = (nearest == part).all(axis=1)
     return found
