@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from xlreg.data.table import Table
-from xlreg.errors import InputError
+from xlreg.errors import InputError, quoted
 from xlreg.model.build import common_designs
 from xlreg.names import find_name
 from xlreg.options import DEFAULTS, OPTIONS, Options, options_at, parse_options
@@ -26,9 +27,7 @@ def ols(y: object, x: object = None, *, data: object = None, **options: object) 
 
 def compare(models: Sequence[str], data: object, **options: object) -> Comparison:
     """Fit several model texts on the rows that all can use. The list prints side by side."""
-    texts = (
-        list(models) if isinstance(models, Iterable) and not isinstance(models, str) else [models]
-    )
+    texts = _as_list(models)
     if not texts or not all(isinstance(text, str) for text in texts):
         raise InputError('There are no models to compare. Give texts such as "y ~ a + b".')
     return Comparison(map(Regression, common_designs(texts, data, _options(options))))
@@ -45,6 +44,13 @@ def read(
     """The table in a workbook or text file, or in a sample such as "sample:textile"."""
     from xlreg.data.files import read_table
 
+    for name, value, example in (
+        ("sheet", sheet, "Sheet1"),
+        ("range", range, "B3:F20"),
+        ("encoding", encoding, "utf-8"),
+    ):
+        if value is not None and not (isinstance(value, str) and _is_name(value)):
+            raise InputError(f'{name} cannot be {quoted(value)}. Give a text such as "{example}".')
     settings = parse_options(_given(options), options_at("data"), "reading a file")
     return read_table(data_path(file), settings, sheet=sheet, cells=range, encoding=encoding)
 
@@ -59,24 +65,45 @@ def write_report(
     """Write the report workbook for one fit, or for the fits that `compare` gives."""
     from xlreg.report import build
 
-    regressions = list(fits) if isinstance(fits, Iterable) else [fits]
+    regressions = _as_list(fits)
     if not all(isinstance(each, Regression) for each in regressions):
         raise InputError(
             "A report is made from fits. Give what xlreg.ols or xlreg.compare returns."
         )
-    build.write_report(regressions, Path(file), force=force, include_data=include_data)
+    build.write_report(
+        regressions, _path(file, "report.xlsx"), force=force, include_data=include_data
+    )
 
 
 def data_path(file: str | os.PathLike[str]) -> Path:
     """The path of a data file, or of the sample that "sample:NAME" names."""
-    if not isinstance(file, str | os.PathLike):
-        raise InputError('Give the name of a file, such as "sales.xlsx", or "sample:textile".')
-    name = os.fspath(file)
+    path = _path(file, "sales.xlsx")
+    name = os.fsdecode(file)
     if not name.lower().startswith("sample:"):
-        return Path(name)
+        return path
     from xlreg.samples import SAMPLES
 
     return list(SAMPLES.values())[find_name(name[len("sample:") :], list(SAMPLES), "sample")]
+
+
+def _path(file: object, example: str) -> Path:
+    if not isinstance(file, str | os.PathLike) or not _is_name(os.fsdecode(file)):
+        raise InputError(f'{quoted(file)} is not the name of a file. Give one such as "{example}".')
+    return Path(os.fsdecode(file))
+
+
+def _is_name(text: str) -> bool:
+    """Whether the operating system can take it: it has no NUL, and no half of a character."""
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
+
+
+def _as_list(items: Any) -> list[Any]:
+    """Several things, or one alone."""
+    is_several = isinstance(items, Iterable) and getattr(items, "ndim", 1) > 0
+    return list(items) if is_several and not isinstance(items, str) else [items]
 
 
 def _options(keywords: Mapping[str, object]) -> Options:

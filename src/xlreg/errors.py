@@ -36,9 +36,17 @@ class InputError(ValueError):
         self.value = value
 
 
+def as_text(value: object) -> str:
+    """Any value that a user passes, as text. Python will not write out thousands of digits."""
+    try:
+        return str(value)
+    except ValueError:
+        return "a huge number"
+
+
 def quoted(text: object, longest: int = 60) -> str:
     """A user's text for a message: in quotes, on one line, and cut when it is long."""
-    start = str(text)[: 10 * longest]
+    start = as_text(text)[: 10 * longest]
     line = " ".join("".join(each if each.isprintable() else " " for each in start).split())
     return f'"{line if len(line) <= longest else line[: longest - 1] + "…"}"'
 
