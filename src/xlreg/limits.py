@@ -3,6 +3,7 @@
 MAX_ROWS = 1_048_576  # rows of data: a full sheet
 MAX_COLUMNS = 16_384  # columns of a table: a full sheet
 MAX_CELLS = 50_000_000  # rows times columns of a table, and rows times terms of a model
+MAX_ODS_CELLS = 12_000_000  # in all sheets of an .ods file, which are loaded together
 MAX_TITLE_ROWS = 200  # how far down the headings may be
 MAX_TEXT_FILE = 1_000_000_000  # bytes
 MAX_TERMS = 500  # not counting the intercept

@@ -12,6 +12,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.data.reading import contents, shown
 from xlreg.data.files import read_table, sheet_names
+from xlreg.data.opendocument import survey
 from xlreg.errors import InputError
 from xlreg.options import DEFAULTS
 
@@ -148,8 +149,29 @@ def test_an_ods_sheet_past_the_limit(tmp_path, width):
     rows = b"""<table:table-row table:number-rows-repeated="1000000"><table:table-cell
     table:number-columns-repeated="%d" office:value-type="float" office:value="1"/>
     </table:table-row></table:table>"""
-    with pytest.raises(InputError, match=r"50,000,000 cells|16,384 columns"):
+    with pytest.raises(InputError, match="12,000,000 cells"):
         read_table(changed_ods(tmp_path / "a.ods", b"</table:table>", rows % width), DEFAULTS)
+
+
+def test_ods_rows_below_a_full_sheet_are_not_dropped(tmp_path):
+    row = b"""<table:table-row table:number-rows-repeated="999"><table:table-cell
+    office:value-type="float" office:value="1"/></table:table-row>"""
+    path = changed_ods(tmp_path / "a.ods", b"</table:table>", row * 1_100 + b"</table:table>")
+    with pytest.raises(InputError, match="1,048,576 rows"):
+        read_table(path, DEFAULTS)
+
+
+def test_an_ods_file_is_surveyed_in_pieces(tmp_path):
+    row = b'<table:table-row><table:table-cell office:value-type="float" office:value="1"/>%b'
+    row += b"</table:table-row>"
+    error = b'<table:table-cell office:value-type="string" calcext:value-type="error"/>'
+    stray = b'<table:table-cell table:number-columns-repeated="90"/><table:table-cell '
+    stray += b'office:value-type="float" office:value="2"/>'
+    for last, is_awkward in ((b"", False), (error, True), (stray, True)):
+        rows = row % b"" * 40_000 + row % last
+        with ZipFile(tmp_path / "a.ods", "w") as archive:
+            archive.writestr("content.xml", rows)
+            assert survey(archive, "a.ods").is_awkward == is_awkward
 
 
 def test_a_long_sheet_with_late_surprises(tmp_path):

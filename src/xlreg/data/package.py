@@ -72,14 +72,20 @@ class Part:
         return rows
 
     def _pieces(self) -> Iterator[bytes]:
-        """The XML in pieces that end with a row."""
-        rest = b""
-        with self.archive.open(self.path) as stream:
-            while piece := stream.read(1 << 19):
-                whole, end, after = piece.rpartition(b"row>")
-                yield rest + whole + end
-                rest = after
-        yield rest
+        return row_pieces(self.archive, self.path, b"row>")
+
+
+def row_pieces(archive: ZipFile, path: str, row_end: bytes) -> Iterator[bytes]:
+    """A sheet's XML in pieces that end with a row."""
+    rest: list[bytes] = []
+    with archive.open(path) as stream:
+        while piece := stream.read(1 << 19):
+            whole, end, after = piece.rpartition(row_end)
+            if end:
+                yield b"".join((*rest, whole, end))
+                rest.clear()
+            rest.append(after)
+    yield b"".join(rest)
 
 
 def sheet_parts(archive: ZipFile) -> dict[str, Part]:

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from xlreg.data.binary import closed_up, sheet_paths, stated_cells
-from xlreg.data.opendocument import awkward_content, filled_rows, hidden_rows, table_names
+from xlreg.data.opendocument import filled_rows, hidden_rows, survey
 from xlreg.data.package import linked_parts, named_ranges, sheet_parts
 from xlreg.data.sheets import Sheet
 from xlreg.data.strips import (
@@ -41,31 +41,31 @@ class Workbook:
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
         self.hidden: list[str] = []
-        with self._reading():
+        with _reading(self._data, self._name):
             archive = ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
             self._archive = archive
             self._parts = sheet_parts(archive) if archive else {}
-            self._content = awkward_content(archive, name) if archive else None
-            if self._content:
-                self.visible = table_names(self._content)
+            self._ods = survey(archive, name) if archive else None
+            if self._ods and self._ods.is_awkward:
+                self.visible = self._ods.names
             else:
                 self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
                 self.visible, self.hidden = _worksheets(self._book)
 
     def named_ranges(self) -> dict[str, str]:
         """The references of its Excel tables and defined names."""
-        with self._reading():
+        with _reading(self._data, self._name):
             return named_ranges(self._archive) if self._archive else {}
 
     def sheet(self, name: str) -> Sheet:
         """One sheet's cells."""
         what = f"the sheet {quoted(name)} of {self._name}"
         part = self._parts.get(name)
-        with self._reading():
+        with _reading(self._data, self._name):
             check_cells(part.fewest_cells() if part else 0, what)
             rows, columns = part.extent() if part else (0, 0)
-            if self._content:
-                strips = _sparse_strips(filled_rows(self._content, name, what), name, what)
+            if self._archive and self._ods and self._ods.is_awkward:
+                strips = _sparse_strips(filled_rows(self._archive, name, what), name, what)
             elif part and rows * columns > max(_ROOMY, part.size / 4):  # mostly empty
                 strips = _sparse_strips(self._streamed_rows(name), name, what)
             else:
@@ -75,14 +75,16 @@ class Workbook:
                 strips,
                 [strip.place.line or 0 for strip in strips],
                 name,
-                part.hidden_rows if part else partial(self._hidden_rows, name),
+                part.hidden_rows if part else self._hidden_rows(name),
                 unsaved=(lambda column: part.unsaved.get(column, ())) if part else None,
             )
 
-    def _hidden_rows(self, name: str) -> list[int]:
-        """The hidden rows of an .ods sheet. Those of .xls and .xlsb sheets are not known."""
-        with self._reading():
-            return hidden_rows(self._archive, name) if self._archive else []
+    def _hidden_rows(self, name: str) -> Callable[[], Sequence[int]]:
+        """What finds an .ods sheet's hidden rows, without keeping its cells in memory. Those of
+        .xls and .xlsb sheets are not known."""
+        if self._ods and self._ods.has_hidden_rows:
+            return partial(_hidden_in_ods, self._data, self._name, name)
+        return tuple
 
     def _far_binary(self, name: str, what: str) -> list[Strip] | None:
         """The strips of an .xlsb sheet that is mostly empty. None for any other."""
@@ -114,22 +116,28 @@ class Workbook:
                 if row.count(None) < len(row):
                     yield number, [each for each in enumerate(row, 1) if each[1] is not None]
 
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """Turn whatever a damaged file makes a library raise into one message."""
-        try:
-            yield
-        except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
-            raise
-        except BaseException as error:  # a panic in Rust is not an Exception
-            if _ENCRYPTED in self._data:
-                raise InputError(
-                    f"{self._name} is protected by a password. Save a copy without one."
-                ) from None
+
+@contextmanager
+def _reading(data: bytes, name: str) -> Iterator[None]:
+    """Turn whatever a damaged file makes a library raise into one message."""
+    try:
+        yield
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in Rust is not an Exception
+        if _ENCRYPTED in data:
             raise InputError(
-                f"{self._name} is damaged, protected by a password, or not a workbook "
-                f"({quoted(error)}). Open it in a spreadsheet, and save it again as .xlsx."
+                f"{name} is protected by a password. Save a copy without one."
             ) from None
+        raise InputError(
+            f"{name} is damaged, protected by a password, or not a workbook "
+            f"({quoted(error)}). Open it in a spreadsheet, and save it again as .xlsx."
+        ) from None
+
+
+def _hidden_in_ods(data: bytes, file: str, sheet: str) -> list[int]:
+    with _reading(data, file):
+        return hidden_rows(ZipFile(io.BytesIO(data)), sheet)
 
 
 def _worksheets(book: CalamineWorkbook) -> tuple[list[str], list[str]]:
