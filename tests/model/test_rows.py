@@ -202,6 +202,35 @@ def test_a_lag_does_not_cross_between_interleaved_series():
     assert design("y ~ lag(y)", panel, time="year", where="firm = q").x[0].tolist() == [5, 8, 13]
 
 
+@pytest.mark.parametrize("firms", [[1, 2], [10107, 593], ["p", "q"]])
+@pytest.mark.parametrize(
+    "clocks",
+    [
+        {"year": [2001, 2002, 2003, 2004]},
+        {"t": [1, 2, 3, 4]},
+        {"year": [2001, 2001, 2002, 2002], "half": [1, 2, 1, 2]},
+        {"year": [2001] * 4, "quarter": ["Q1", "Q2", "Q3", "Q4"]},
+    ],
+)
+def test_firms_are_found_under_any_clock_and_any_kind_of_name(clocks, firms):
+    panel = {name: np.repeat(values, 2).tolist() for name, values in clocks.items()}
+    with pytest.raises(InputError, match='repeats for each "firm"'):
+        design("y ~ diff(y)", panel | {"y": DATA["y"], "firm": firms * 4})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"strikes": [3, 1, 2, 3, 1, 1, 3, 2]},
+        {"semester": [1, 2] * 4, "summer": [0, 1] * 4},
+        {"month": [7, 1] * 4},
+    ],
+)
+def test_numbers_that_are_no_firms(columns):
+    data = {"y": DATA["y"], "year": sorted([2001, 2002, 2003, 2004] * 2)} | columns
+    assert design("y ~ lag(y)", data).x[0].tolist() == DATA["y"][:-1]
+
+
 @pytest.mark.parametrize("parts", [["H1", "H2"], ["Jan", "Jul"], ["Summer", "Winter"]])
 def test_parts_of_a_year_are_one_series(parts):
     data = {"y": DATA["y"], "year": sorted([2001, 2002, 2003, 2004] * 2), "part": parts * 4}

@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from xlreg.arrays import Indices, Mask, Vector
-from xlreg.data.periods import backwards_column, is_about_time, is_part_of_period, period_numbers
+from xlreg.data.periods import backwards_column, is_about_time, period_numbers
 from xlreg.data.table import Column, Table
 from xlreg.errors import InputError, quoted
-
-_FIRST_YEAR = 1500  # smaller numbers may be hours or months, which come round again
+from xlreg.model.panels import FIRST_YEAR, series_in_turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +59,21 @@ def timeline_of_rows(table: Table, data_rows: Mask) -> Timeline:
             f"Lags and trends take rows as oldest first, but {quoted(backwards)} runs backwards. "
             f'Set the option "time" to {quoted(backwards)}, or sort the rows.'
         )
-    for index, name in enumerate(table.names):
-        if not is_about_time(table, index):
-            continue
-        time = table.column(index)
+    times = [index for index in range(len(table.names)) if is_about_time(table, index)]
+    for time in map(table.column, times):
         if row := _restart(time, data_rows):
-            sign = f"starts again in {time.address(row)}"
-        elif group := _interleaved(table, time, data_rows):
-            sign = f"repeats for each {quoted(group)}"
-        else:
-            continue
-        raise InputError(
-            f"Lags and trends take the rows as one series, but {quoted(name)} {sign}. Set the "
-            f'option "time" to {quoted(name)}, and choose one series with "where". If the rows '
-            'are one series, number them in a column and give that as "time".'
-        )
+            raise _several_series(time.name, f"starts again in {time.address(row)}")
+    if names := series_in_turn(table, times, data_rows):
+        raise _several_series(names[0], f"repeats for each {quoted(names[1])}")
     return Timeline(np.where(data_rows, np.arange(table.n_rows, dtype=float), np.nan))
+
+
+def _several_series(name: str, sign: str) -> InputError:
+    return InputError(
+        f"Lags and trends take the rows as one series, but {quoted(name)} {sign}. Set the "
+        f'option "time" to {quoted(name)}, and choose one series with "where". If the rows '
+        'are one series, number them in a column and give that as "time".'
+    )
 
 
 def _restart(time: Column, data_rows: Mask) -> int | None:
@@ -87,28 +85,12 @@ def _restart(time: Column, data_rows: Mask) -> int | None:
             times = period_numbers(only_rows(time, data_rows))[rows]
         except InputError:
             return None
-    elif not (times >= _FIRST_YEAR).all():
+    elif not (times >= FIRST_YEAR).all():
         return None
     steps = np.diff(times)
     falls = np.flatnonzero(steps < 0) + 1
     is_rising = 0 < 1.5 * len(falls) < np.count_nonzero(steps > 0)
     return int(rows[falls[0]]) if is_rising and len(np.unique(times)) < 0.9 * len(times) else None
-
-
-def _interleaved(table: Table, time: Column, data_rows: Mask) -> str | None:
-    """A category that has each of its levels once in period after period, as a panel's firms do."""
-    rows = np.flatnonzero(data_rows & ~np.isnan(time.values))
-    periods, period_of = np.unique(time.values[rows], return_inverse=True)
-    if not 2 < len(periods) < len(rows) / 1.5:
-        return None
-    for column in map(table.column, range(len(table.names))):
-        if column.kind != "category" or all(map(is_part_of_period, column.levels)):
-            continue
-        pairs = period_of * len(column.levels) + column.values[rows]
-        is_full = len(rows) > 0.6 * len(periods) * len(column.levels)
-        if is_full and len(np.unique(pairs)) == len(rows):
-            return column.name
-    return None
 
 
 def timeline_of_column(time: Column, data_rows: Mask, chosen: Mask) -> Timeline:
