@@ -177,7 +177,9 @@ class Options:
     totals: bool | None = field(
         default=None,
         metadata=_declare(
-            _BOOLEAN, "data", "Whether the data end in a totals row. Detected by default."
+            _BOOLEAN,
+            "data",
+            "Whether the data have a totals row to leave out. Detected by default.",
         ),
     )
     na: tuple[str, ...] = field(

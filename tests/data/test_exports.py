@@ -45,6 +45,25 @@ def fit(tmp_path, capsys):
         lines("g,y,a\nTotal,71,36", "{g},{y},{a}"),
         lines("y,a", "{y},{a}") + "(8 rows affected)\n",
         lines("g;y;a;b\n1;2;3;4", "{g};{y};{a};{b}"),
+        lines("g,y,a\n,-,-", "{g},{y},{a}"),
+        lines("day,text,y,a", "2024-01-0{a},Shop,{y},{a}") + ",Closing balance,71,8\n",
+        lines("g,y,a", "{g},{y},{a}") + "Class average,8.9,4.5\n",
+        # PivotTables: subtotals above their groups with no word for it, and averages below them.
+        lines("g,y,a\nNorth,20,10", "{g},{y},{a}", row5="South,51,26\n{g},{y},{a}"),
+        lines(
+            "g,y,a\nEast,42,21\nNorth,20,10",
+            "{g},{y},{a}",
+            row5="South,22,11\n{g},{y},{a}",
+            row7="West,29,15\nNorth,29,15\n{g},{y},{a}",
+        )
+        + "Grand Total,71,36\n",
+        lines("g,y,a", "{g},{y},{a}", row4="{g},{y},{a}\nNorth Total,5,2.5")
+        + "South Total,12.75,6.5\nGrand Total,8.875,4.5\n",
+        lines("g,y,a", "{g},{y},{a}", row5="Above average,{y},{a}"),
+        lines("y,a\n(1),(2)", "{y},{a}"),
+        lines("y,a,b\n-1,-2,-3", "{y}.0,{a},{b}1.25"),
+        lines("g,y,a,b\nA,1,2,3=1+2", "{g},{y},{a},{b}"),
+        lines("year,c,y,a\n1,2,3,4", "200{a},{b}00.25,{y},{a}"),
         lines("y;a;b\n1 000;1 000;%", "{y};{a};{b}"),
         lines("y;a", "{y},-;{a}"),
         lines('"y" "a" "r"', '"{a}" {y} {a} "late, paid"'),
@@ -69,6 +88,7 @@ def test_an_export_gives_the_clean_result(fit, text):
     ("text", "message"),
     [
         (lines("y,a,b", "{y},{a},{b}", row3="{y},{b}"), "Line 4 "),
+        (lines("y,a\n-,-", "{y},{a}"), '"-" in line 2'),
         (lines("y,a,b,g", "{y},{a},{b},{g}", row3="{y},{b},{g}"), "Line 4 "),
         (lines("y  a  b", "{y}  {a}  {b}", row3="{y}     {b}"), "Line 4 "),
         (lines("y,a,b,r", "{y},{a},{b},", row3="1,200,{a},{b},"), "Line 4 "),
@@ -80,6 +100,34 @@ def test_an_export_gives_the_clean_result(fit, text):
 )
 def test_what_cannot_be_told_is_refused(fit, text, message):
     assert message in fit(text)
+
+
+def test_a_legend_that_names_the_series_is_not_the_headings(fit):
+    legend = "FRED Graph Observations\n\ny,Gross Domestic Product\n\nFrequency: Monthly\n"
+    text = legend + lines("observation_date,y", "2020-0{a}-01,{y}")
+    assert fit(text, "y ~ trend") == pytest.approx(CLEAN)
+
+
+SALES = [850, 920, 1200, 640, 990, 710, 560, 880]
+
+
+def sales(ending, **changed):
+    rows = (f"{y:,},{a}{ending * (y < 1000)}" for y, a in zip(SALES, A, strict=True))
+    return "\n".join(["y,a,b", *(changed.get(f"row{a}", row) for a, row in enumerate(rows, 1))])
+
+
+@pytest.mark.parametrize("ending", ["", ",", ",4"])
+def test_a_thousands_comma_that_makes_up_for_a_missing_last_field(fit, ending):
+    assert "Line 4 " in (message := fit(sales(ending)))
+    assert "has 1,200" in message
+    assert fit(sales(ending, row3="1200,3,")) == pytest.approx([988.928571429, -32.2619047619])
+    assert len(fit(sales(ending, row3="1.0,200,3"))) == 2
+
+
+@pytest.mark.parametrize("row", ["1,200,4", "900,200,4", "1,3,4"])
+def test_one_odd_value_is_no_split_number(fit, row):
+    assert len(fit(lines("y,a,b", "{y},{a},{b}", row3=row))) == 2
+    assert row == "1,200,4" or len(fit(sales(",4", row3=row))) == 2
 
 
 def test_a_short_line_that_lacks_a_used_column_is_left_out(fit):

@@ -7,6 +7,7 @@ from xlreg.data.cells import is_blank, is_word, text_of
 from xlreg.data.dates import date_text
 from xlreg.data.foot import data_end
 from xlreg.data.layout import Top, has_units, heading_row
+from xlreg.data.numbering import numbers_columns
 from xlreg.data.strips import Strip, check_size
 from xlreg.data.table import Source, Table
 from xlreg.errors import InputError, listed
@@ -32,8 +33,8 @@ def headed_table(
     notes = []
     if any(top.count(above) for above in range(row)):
         notes.append(f"What stands before {place.noun} {place.numbers[row]} is taken as a title.")
-    while headed and start - row <= _MOST_UNITS_ROWS and has_units(top, start):
-        notes.append(units_note(top.strips[0], start))
+    while headed and start - row <= _MOST_UNITS_ROWS and (note := subheading(top, start, options)):
+        notes.append(note)
         start += 1
     names = _headings(top, row) if headed else [""] * len(top.strips)
     if _is_stray(top, names, start, wanted):
@@ -110,8 +111,18 @@ def heading_text(strip: Strip, row: int) -> str:
     """A cell as a heading."""
     cell = strip.cell(row)
     if strip.holds == "date" and isinstance(cell, float) and not is_blank(cell):
-        return date_text(cell)
+        return date_text(cell, strip.epoch or 0)
     return text_of(cell)
+
+
+def subheading(top: Top, row: int, options: Options) -> str | None:
+    """The sentence that reports a row of units or of column numbers, if this row is one."""
+    place = top.strips[0].place
+    if numbers_columns(top, row, options):
+        return f"{place.noun.capitalize()} {place.numbers[row]} only numbers the headings."
+    if has_units(top, row):
+        return units_note(top.strips[0], row)
+    return None
 
 
 def units_note(strip: Strip, row: int) -> str:

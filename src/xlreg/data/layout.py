@@ -14,6 +14,7 @@ from xlreg.names import fold
 _SAMPLE_ROWS = 12
 _SEARCH_CELLS = 200_000
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[%$€£¥°].*|[kcm]?[mg]|USD|EUR|GBP|years|units?|Anzahl")
+_DASHES = "-–—"
 _THOUSAND = {"1000", "1 000"}  # a unit, in official tables
 
 
@@ -72,7 +73,7 @@ def heading_row(top: Top, wanted: Collection[str]) -> int:
         scores = [top.matches(row, wanted) for row in rows]
         best = max(rows, key=lambda row: (scores[row], counts[row] > 1))
         if scores[best] and (counts[best] > 1 or max(counts) == 1):
-            return best
+            return _past_legend(top, best, scores, wanted)
     filled = sorted(count for count in counts if count > 1) or [1]
     wide = [row for row in rows if counts[row] > 0.6 * filled[len(filled) // 2]] or [0]
     # Notes above a narrow table can be as wide as it, but an empty row then follows them.
@@ -87,6 +88,16 @@ def heading_row(top: Top, wanted: Collection[str]) -> int:
     return first - (first > 0 and counts[first - 1] > 1 and top.is_all_words(first - 1))
 
 
+def _past_legend(top: Top, row: int, scores: Sequence[int], wanted: Collection[str]) -> int:
+    """A legend above the table may name the variables too, but has no numbers below the names."""
+    later = (at for at in range(row + 1, len(scores)) if scores[at] == scores[row])
+    if (twin := next(later, None)) is None or top.count(twin) < max(top.count(row), 2):
+        return row
+    named = [strip for strip in top.strips if fold(text_of(strip.cell(row))) in wanted]
+    between = (strip.cell(at) for strip in named for at in range(row + 1, twin + 1))
+    return row if any(sort_of(cell) in NUMERIC for cell in between) else twin
+
+
 def _is_plain_start(top: Top, wanted: Collection[str]) -> bool:
     if wanted:
         return top.matches(0, wanted) == len(wanted) and len(top.strips) > 1
@@ -99,14 +110,13 @@ def _has_heading(top: Top, first: int, last: int) -> bool:
 
 
 def has_units(top: Top, position: int) -> bool:
-    """Whether a row below the headings has words where numbers follow, or numbers the columns."""
+    """Whether a row below the headings has words where numbers follow."""
     if position + 1 >= top.length:
         return False
     row = top.row(position)
+    if not any(isinstance(cell, str) for cell in row):
+        return False
     texts = [text_of(cell) for cell in row]
-    if len(row) > 2 and texts == [str(at + 1) for at in range(len(row))]:
-        below = range(position + 1, min(position + _SAMPLE_ROWS, top.length))
-        return any(all(is_word(strip.cell(at)) for at in below) for strip in top.strips)
     numbers = {text for cell, text in zip(row, texts, strict=True) if sort_of(cell) in NUMERIC}
     if not numbers <= _THOUSAND or not any(map(is_word, row)):
         return False
@@ -116,7 +126,9 @@ def has_units(top: Top, position: int) -> bool:
         return any(map(_UNIT.fullmatch, words))
     if len(words) == 1:  # more likely a stray word, unless it looks like a unit or stands alone
         return bool(_UNIT.fullmatch(words[0])) or top.count(position) == 1 < len(cells)
-    return bool(set(words) - set("-–—?"))
+    # Dashes may be zeros, but not in a row that has no label where the others do.
+    is_unlabelled = len(cells) < len(row) and set(texts) <= {"", *_DASHES}
+    return is_unlabelled or bool(set(words) - {*_DASHES, "?"})
 
 
 def runs_across(top: Top, wanted: Collection[str]) -> bool:

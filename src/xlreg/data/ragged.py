@@ -12,6 +12,7 @@ from xlreg.data.layout import Top
 from xlreg.data.sheets import Sheet
 from xlreg.data.strips import Strip
 from xlreg.data.table import Table
+from xlreg.data.thousands import split_numbers
 from xlreg.errors import InputError, counted
 
 _SAMPLE_LINES = 300
@@ -76,13 +77,21 @@ def check_lines(sheet: Sheet, widths: Indices, table: Table, name: str) -> None:
             if len(long) == len(rows) or not _has_remark(top.row(row), named, numeric):
                 raise error(row, _IF_LONG)
     uneven = np.flatnonzero((widths[rows] < named) | (widths[rows] > expected))
-    if not len(uneven):
+    split = {}
+    if sheet.delimiter == ",":
+        split = split_numbers(sheet.strips[:named], rows, rows[widths[rows] <= expected])
+    if not len(uneven) and not split:
         return
     may_have_slipped = _slip_test(sheet, widths, rows, named, expected)
-    slipped = uneven[[may_have_slipped(row) for row in rows[uneven].tolist()]]
+    slipped = [*filter(may_have_slipped, rows[uneven].tolist())]
 
     def check_rows(used: Indices) -> None:
-        for row in rows[np.intersect1d(slipped, used)[:1]].tolist():
+        for row in np.intersect1d([*split], rows[used])[:1].astype(int).tolist():
+            raise InputError(
+                f"Line {numbers[row]:,} of {name} has {split[row]}, which may be one number or two "
+                "fields. If it is one number, remove its comma. If not, write .0 after the first."
+            )
+        for row in np.intersect1d(slipped, rows[used])[:1].astype(int).tolist():
             raise error(row, _IF_SHORT if widths[row] < named else _IF_LONG)
 
     table.check_rows = check_rows
