@@ -60,6 +60,8 @@ def test_kinds_and_values(cells, kind, values):
         ([1, float("inf")], '"inf" in row 2'),
         ([1, "1e999"], "row 2"),
         ([1, 10**400], "row 2"),
+        pytest.param([1, 10**5000], "row 2", id="too long to print"),
+        ([1, Decimal("sNaN")], "row 2"),
         ([1, 2j], "row 2"),
         ([1, {}], "row 2"),
         (["a", "b", 7], r'"7" in row 3 .*"a" in row 1.*cat\(\)'),
@@ -82,6 +84,11 @@ def test_kinds_and_values(cells, kind, values):
 def test_faults_name_the_cell(cells, message):
     with pytest.raises(InputError, match=message):
         shown(column(cells))
+
+
+def test_dicts_among_other_rows_are_refused():
+    with pytest.raises(InputError, match="a dict for each row"):
+        table_of([{"v": 1}, 2], options())
 
 
 def test_an_error_value_is_passed_on():

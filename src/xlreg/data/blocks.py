@@ -167,9 +167,11 @@ def _rows(cells: Any, role: str) -> tuple[Any, str | None]:
         cells = list(cells)
     check_size(len(cells), 1, role)
     if cells and isinstance(cells[0], Mapping):
+        if not all(issubclass(each, Mapping) for each in set(map(type, cells))):
+            raise InputError(f"{role} mixes dicts and other values. Give a dict for each row.")
         headings = list(dict.fromkeys(chain.from_iterable(cells)))
         return [headings, *([record.get(key) for key in headings] for record in cells)], None
-    if cells and isinstance(cells[0], _ROW_TYPES):
+    if cells and isinstance(cells[0], _ROW_TYPES) and getattr(cells[0], "ndim", 1):
         if not all(
             issubclass(each, Iterable) and each is not str for each in set(map(type, cells))
         ):

@@ -12,6 +12,7 @@ import numpy as np
 
 from xlreg.data.dates import date_readings, date_text, serial_number
 from xlreg.data.numbers import Readings, number_readings, number_text
+from xlreg.errors import as_text
 from xlreg.names import fold
 
 
@@ -66,7 +67,7 @@ def meaning(cell: Any, epoch: int = 0) -> tuple[Sort, Readings]:
 def _number_meaning(cell: Any) -> tuple[Sort, Readings]:
     try:
         value = float(cell)
-    except OverflowError:
+    except (OverflowError, ValueError):  # a signalling NaN raises the second
         value = math.inf
     if math.isfinite(value):
         return Sort.NUMBER, Readings(value, value)
@@ -120,5 +121,5 @@ def text_of(cell: object) -> str:
         return number_text(float(cell))
     if isinstance(cell, date):
         return date_text(serial_number(cell))
-    text = unicodedata.normalize("NFC", str(cell))
+    text = unicodedata.normalize("NFC", as_text(cell))
     return " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())

@@ -1,7 +1,8 @@
 """A column's cells in batches and by distinct value, so that few are interpreted one by one."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import compress, count
@@ -17,6 +18,7 @@ from xlreg.data.dates import are_fiscal_years, depends_on_others, months_with_po
 from xlreg.data.numbers import Readings, read_number, unit_of
 from xlreg.data.strips import Strip
 from xlreg.data.texts import Texts
+from xlreg.errors import as_text
 from xlreg.names import fold
 
 NO_ROWS: Indices = np.empty(0, np.intp)
@@ -172,5 +174,8 @@ def _key(cell: object) -> object:
     """What tells cells apart: TRUE from 1, and even those that cannot be hashed."""
     if isinstance(cell, float | str):
         return cell if cell == cell else None
-    hashable = isinstance(cell, Hashable) and not isinstance(cell, tuple)
-    return type(cell), cell if hashable and type(cell).__name__ != "NAType" else repr(cell)
+    if not isinstance(cell, tuple) and type(cell).__name__ != "NAType":
+        with suppress(TypeError, ValueError):
+            hash(cell)
+            return type(cell), cell
+    return type(cell), as_text(cell)

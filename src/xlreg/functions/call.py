@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from xlreg.errors import InputError
+from xlreg.errors import InputError, as_text
 from xlreg.functions.arguments import model_texts, split_arguments
 from xlreg.functions.cache import CACHE
 from xlreg.functions.catalogue import FUNCTIONS
@@ -41,7 +41,7 @@ def call(name: str, *arguments: object) -> Grid:
 
 def _grid(name: str, arguments: Sequence[object]) -> Grid:
     try:
-        function = function_named(str(name))
+        function = function_named(as_text(name))
     except InputError as error:
         return failure_grid(error, with_reason=True)
     if function.name == CHECK:
