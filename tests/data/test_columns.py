@@ -45,6 +45,8 @@ def column(cells, as_category=False, **settings):
         (["31/12/01", "31/12/02", "31/12/03"], "date", [37256, 37621, 37986]),
         (["2011/12", "2012/13"], "category", ["2011/12", "2012/13"]),
         (["a", "#NV", "#Н/Д"], "category", ["a", None, None]),
+        (["a", "a\0\0"], "category", ["a", "a"]),
+        ([1, "..", ": "], "number", [1, None, None]),
         ([None, "NA"], "empty", [None, None]),
     ],
 )

@@ -34,7 +34,8 @@ _KNOWN_TEXTS = {
     **dict.fromkeys(("", "#n/a", "n/a", "nan", "<na>"), (Sort.MISSING, _NOTHING)),
     # #N/A as Excel writes it in other languages
     **dict.fromkeys(("#nv", "#n/d", "#n/b", "#н/д", "#saknas!"), (Sort.MISSING, _NOTHING)),
-    **dict.fromkeys(("na", "."), (Sort.MAYBE_MISSING, _NOTHING)),
+    # as R, Stata, the World Bank and Eurostat write a gap
+    **dict.fromkeys(("na", ".", "..", ":"), (Sort.MAYBE_MISSING, _NOTHING)),
     **dict.fromkeys(("inf", "-inf", "+inf", "infinity", "-infinity"), (Sort.ERROR, _NOTHING)),
     "true": (Sort.BOOLEAN, Readings(1.0, 1.0)),
     "false": (Sort.BOOLEAN, Readings(0.0, 0.0)),
@@ -122,4 +123,4 @@ def text_of(cell: object) -> str:
     if isinstance(cell, date):
         return date_text(serial_number(cell))
     text = unicodedata.normalize("NFC", as_text(cell))
-    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").split())
+    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").replace("\0", "").split())
