@@ -81,6 +81,11 @@ def test_an_address_is_no_aggregate():
     assert ols("y ~ a", {"home": homes, "y": Y, "a": A}).n == 8
 
 
+def test_a_firm_called_total_may_be_near_the_mean():
+    data = {"firm": ["BP", "Eni", "Esso", "Total Oil", "Shell"], "y": [1, 2, 6, 3, 8]}
+    assert ols("y ~ 1", data).n == 5
+
+
 def test_a_series_that_doubles_is_data():
     cells_counted = 1000 * 2.0 ** np.arange(20)
     assert ols(cells_counted, np.round(0.37 * cells_counted + 1)).n == 20

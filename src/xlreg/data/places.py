@@ -40,7 +40,15 @@ _REGION = re.compile(
     r"\b(?:income|countries|economies|small states|ida|ibrd|dividend|fragile|arab world|asia"
     r"|europe|oceania|middle east|(?<!south )africa|(?<!of )americas?)\b"
 )
-_CLUES = ("world", "welt", "mond", "oecd", "eu", "texas", "california", "alabama")
+_CLUES = (
+    "world",
+    "france",
+    "frankreich",
+    "eu_",
+    "california",
+)  # a long column is searched only for these
+_FURTHER_CLUES = ("eu", "oecd", "welt", "monde", "texas", "alabama")
+_SHORT = 300  # rows
 _FEWEST_MEMBERS = 3
 _MANY_PLACES = 50
 _MOST_PLACES = 5_000
@@ -53,7 +61,7 @@ def is_union(label: str) -> bool:
 
 def enclosing_places(strip: Strip, letters: str) -> tuple[list[int], bool]:
     """The rows of places that take in others of the column, and whether that is certain."""
-    if not mentions(letters, _CLUES):
+    if not mentions(letters, _CLUES + _FURTHER_CLUES * (len(strip.cells) <= _SHORT)):
         return [], False
     counts = Counter(cell for cell in strip.objects() if isinstance(cell, str) and cell)
     if not _FEWEST_MEMBERS < len(counts) <= _MOST_PLACES:

@@ -40,8 +40,13 @@ def subtotals(strip: Strip, letters: str, numeric: Sequence[Vector]) -> list[int
     """The rows with such a label that hold sums or means. `letters` are the strip's."""
     if not mentions(letters, _CLUES):
         return []
-    labelled = rows_with(strip, {text for text in texts_of(strip) if names_a_total(fold(text))})
-    return (_with_sums(labelled, numeric) or _with_means(labelled, numeric)) if labelled else []
+    labels = {text for text in texts_of(strip) if names_a_total(fold(text))}
+    if not labels:
+        return []
+    labelled = rows_with(strip, labels)
+    # One figure is often near a mean by chance, so a name such as Total Oil needs several.
+    fewest = 1 if all(_MEAN_OF_GROUP.fullmatch(fold(each)) for each in labels) else 3
+    return _with_sums(labelled, numeric) or _with_means(labelled, numeric, fewest)
 
 
 def _with_sums(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
@@ -79,9 +84,9 @@ def _sum_of(values: Vector) -> tuple[float, int]:
     return float(values.sum()), int(np.count_nonzero(values))
 
 
-def _with_means(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
+def _with_means(labelled: list[int], numeric: Sequence[Vector], fewest: int) -> list[int]:
     """All of them, if each holds the mean of the group above, or of all, in every used column."""
-    is_telling = False
+    n_telling = 0
     for values in numeric:
         parts = values.copy()
         parts[labelled] = np.nan
@@ -93,5 +98,5 @@ def _with_means(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
             with np.errstate(over="ignore", invalid="ignore"):
                 if not abs(group.mean() - values[row]) <= _NEAR_MEAN * group.std() < np.inf:
                     return []
-            is_telling = is_telling or values[row] not in group
-    return labelled if is_telling else []
+            n_telling += values[row] not in group
+    return labelled if n_telling >= fewest else []
