@@ -118,7 +118,10 @@ def _draft(table: Table, text: str | None, options: Options, visible_only: bool)
         formula = parse_formula(text, table, role_positions(table, options).values())
     options = _with_intercept(formula, options)
     unchosen = _unchosen(table, options, visible_only)
-    _refuse_identifiers(formula, table, unchosen)
+    chosen = np.ones(table.n_rows, dtype=bool)
+    for gap in chain.from_iterable(unchosen):
+        chosen &= ~gap.rows
+    _refuse_identifiers(formula, table, chosen)
     formula = _with_categories(formula, table)
     factors = [formula.response, *(factor for product in formula.products for factor in product)]
     variables = list(dict.fromkeys(map(variable_of, factors)))
@@ -126,9 +129,8 @@ def _draft(table: Table, text: str | None, options: Options, visible_only: bool)
     columns = {v: table.column(v.column, v.is_category) for v in variables if v.column is not None}
     roles = role_columns(table, options)
 
-    totals = totals_rows(
-        table, sorted({v.column for v in variables if v.column is not None}), options
-    )
+    used = sorted({v.column for v in variables if v.column is not None})
+    totals = totals_rows(table, used, options, chosen)
     account = Account(np.ones(table.n_rows, dtype=bool))
     account = account.without([gap_at(totals, table, "it is a totals row")], options)
     data_rows = account.in_use
@@ -153,11 +155,8 @@ def _with_intercept(formula: Formula, options: Options) -> Options:
     return replace(options, const=False)
 
 
-def _refuse_identifiers(formula: Formula, table: Table, unchosen: Sequence[list[Gap]]) -> None:
+def _refuse_identifiers(formula: Formula, table: Table, chosen: Mask) -> None:
     """Spare reading a long column whose labels in the chosen rows are nearly all different."""
-    chosen = np.ones(table.n_rows, dtype=bool)
-    for gap in chain.from_iterable(unchosen):
-        chosen &= ~gap.rows
     rows = np.flatnonzero(chosen)
     for factor in dict.fromkeys(factor for product in formula.products for factor in product):
         if factor.column is not None and table.is_identifier(
