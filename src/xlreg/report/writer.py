@@ -6,12 +6,10 @@ rows.py, since it would store no value beside a formula and round numbers to 16 
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any, BinaryIO
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -36,6 +34,7 @@ from openpyxl.xml.constants import ARC_SHARED_STRINGS, ARC_WORKBOOK_RELS, REL_NS
 from xlreg.errors import InputError
 from xlreg.output import whole_file
 from xlreg.ranges import column_letters
+from xlreg.report.archive import Archive
 from xlreg.report.chart_xml import chart_xml
 from xlreg.report.charts import Chart
 from xlreg.report.fitting import ROW_HEIGHT, column_widths, page_breaks, row_heights
@@ -71,21 +70,12 @@ class _PlacedChart(ChartBase):
         )
 
 
-class _Archive(ZipFile):
-    """A zip file whose bytes depend on neither the clock nor the system."""
-
-    def entry(self, name: str) -> ZipInfo:
-        entry = ZipInfo(name)
-        entry.compress_type = ZIP_DEFLATED
-        entry.create_system = 0
-        # The fastest level: higher ones take several times as long to save a tenth.
-        entry._compresslevel = 1  # type: ignore[attr-defined]
-        return entry
-
+class _Package(Archive):
     def writestr(self, name: Any, data: Any, *_: Any) -> None:
         if name == ARC_WORKBOOK_RELS:  # openpyxl writes no table of texts, so it links to none
             data = data.replace(b"</Relationships>", _LINK_TO_TEXTS + b"</Relationships>")
-        super().writestr(self.entry(name), data)
+        with self.new_part(name) as part:
+            part.write(data.encode() if isinstance(data, str) else data)
 
 
 @cache
@@ -176,7 +166,7 @@ class _Writer(ExcelWriter):
     def __init__(
         self,
         book: Workbook,
-        archive: _Archive,
+        archive: _Package,
         sheets: Sequence[Sheet],
         progress: Callable[[float], None] | None,
     ) -> None:
@@ -219,9 +209,8 @@ class _Writer(ExcelWriter):
         ws._rels = frame._rels  # type: ignore[attr-defined]
         head, tail = _NO_ROWS.split(frame.read())
 
-        entry = self.archive.entry(ws.path[1:])
         is_huge = n_bulk * len(sheet.bulk) * _BYTES_PER_CELL > _PLAIN_ZIP_BYTES
-        with self.archive.open(entry, "w", force_zip64=is_huge) as part:
+        with self.archive.new_part(ws.path[1:], is_huge) as part:
             rows = cell_rows(sheet, heights, self.tables)
             part.write(head + b"<sheetData>" + rows.encode())
             self.write_bulk(sheet, part)
@@ -229,18 +218,11 @@ class _Writer(ExcelWriter):
         self.manifest.append(ws)
 
     def write_bulk(self, sheet: Sheet, part: IO[bytes]) -> None:
-        """Compress each block in a second thread while the next is being formatted."""
-        with ThreadPoolExecutor(1) as compressor:
-            writing = None
-            for block, cells in bulk_rows(sheet.bulk, sheet.last_row + 1, self.tables):
-                if writing:
-                    writing.result()
-                writing = compressor.submit(part.write, block)
-                self.cells_written += cells
-                if self.progress:
-                    self.progress(self.cells_written / self.bulk_cells)
-            if writing:
-                writing.result()
+        for block, cells in bulk_rows(sheet.bulk, sheet.last_row + 1, self.tables):
+            part.write(block)
+            self.cells_written += cells
+            if self.progress:
+                self.progress(self.cells_written / self.bulk_cells)
 
     def _write_worksheets(self) -> None:
         super()._write_worksheets()  # type: ignore[misc]
@@ -274,7 +256,7 @@ def write_workbook(
         book.create_sheet(sheet.name).sheet_state = "hidden" if sheet.hidden else "visible"
     for name, formula in (names or {}).items():
         book.defined_names[name] = DefinedName(name, attr_text=stored_formula(formula))
-    with _Archive(stream, "w") as archive:
+    with _Package(stream, "w") as archive:
         _Writer(book, archive, sheets, progress).write_data()
 
 
