@@ -4,7 +4,7 @@ import difflib
 import unicodedata
 from collections.abc import Sequence
 
-from xlreg.errors import InputError, listed, quoted
+from xlreg.errors import InputError, as_text, listed, quoted
 
 
 def fold(name: str) -> str:
@@ -27,7 +27,7 @@ def unknown_name(name: str, known: Sequence[str], noun: str) -> InputError:
 
 def find_name(typed: object, known: Sequence[str], noun: str) -> int:
     """The position of a name among `known`. Case counts only where it tells two names apart."""
-    name = str(typed)
+    name = as_text(typed)
     wanted = fold(name)
     matches = [index for index, each in enumerate(known) if fold(each) == wanted]
     if len(matches) > 1:

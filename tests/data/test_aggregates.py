@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.data.reading import A, Y, options, rows
+from tests.data.reading import A, Y, cells, cells, options, rows
 from xlreg import InputError, ols
 from xlreg.data.sources import table_of
 
@@ -130,3 +130,8 @@ def test_column_numbers_that_may_be_data():
 )
 def test_data_may_start_one_two_three(columns):
     assert n_rows([1, 2, 3], *columns) == 5
+
+
+def test_column_numbers_over_y_and_x_picked_from_a_sheet():
+    y, x = cells(["wage", "(4)", *WAGE], left=5), cells(["age", "(2)", *AGE], left=3)
+    assert ols(y, x).beta.tolist() == ols(WAGE, AGE).beta.tolist()

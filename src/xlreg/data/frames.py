@@ -98,7 +98,8 @@ def array_cells(array: NDArray[Any]) -> tuple[NDArray[Any], str | None]:
     elif kind == "b":
         data, holds = data.astype(float), "boolean"
     elif kind == "m":
-        data = data / _DAY
+        is_vague = np.datetime_data(data.dtype)[0] in ("Y", "M")  # these take their mean lengths
+        data = (data.astype("m8[s]") if is_vague else data) / _DAY
     elif kind == "f" or (kind in "iu" and (not data.size or abs(data).max() < 2**53)):
         data = data.astype(float, copy=False)
     else:

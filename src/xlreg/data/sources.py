@@ -12,8 +12,8 @@ from xlreg.data.blocks import Block, block_of, check_same_index
 from xlreg.data.cells import is_blank, is_word
 from xlreg.data.columns import Reading
 from xlreg.data.frames import is_finite, owned_if_finite
-from xlreg.data.headed import headed_table, heading_text, table_from, units_note
-from xlreg.data.layout import Top, has_units, runs_across
+from xlreg.data.headed import headed_table, heading_text, subheading, table_from
+from xlreg.data.layout import Top, runs_across
 from xlreg.data.new_rows import new_table
 from xlreg.data.strips import Strip, check_size
 from xlreg.data.table import Table
@@ -42,8 +42,8 @@ def table_of_pair(y: object, x: object, options: Options) -> Table:
     heading = _pair_heading(top, options)
     start = 0 if heading is None else heading + 1
     notes = _offset_notes(strips)
-    if start and is_word(strips[0].cell(start)) and has_units(top, start):
-        notes.append(units_note(strips[0], start))
+    if start and (note := subheading(top, start, options)):
+        notes.append(note)
         start += 1
     headings = [None if heading is None else heading_text(each, heading) for each in strips]
     return _pair(left, right, headings, start, top.length, options, notes)

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlreg.core.fit import Fit
 from xlreg.core.moments import Moments, moments
-from xlreg.errors import InputError
+from xlreg.errors import InputError, as_text
 from xlreg.ranges import Grid, cells_of
 from xlreg.results.tables import ResultTable, as_cells
 
@@ -83,7 +83,7 @@ def bivariate_table(regression: Regression, at: object = None) -> ResultTable:
         assert means.beside is not None
         places = cells[means.beside.lead_rows :]
         for place, mean in zip(places, as_cells(means.columns[0]), strict=False):
-            shown = f"{place:.15g}" if isinstance(place, float) else place
+            shown = f"{place:.15g}" if isinstance(place, float) else as_text(place)
             rows.append(["conditional mean", mean, "" if place is None else f"at x = {shown}"])
     note = "conditional sd is the square root of RSS/n; the regression's sigma divides by n - 2."
     return ResultTable.of_rows(("item", "value", "x"), rows, notes=(note,), headed=False)

@@ -11,7 +11,7 @@ from xlreg.arrays import Vector
 from xlreg.core import prediction
 from xlreg.core.influence import influence
 from xlreg.core.rolling import rolling
-from xlreg.errors import InputError, counted, quoted
+from xlreg.errors import InputError, as_text, counted, quoted
 from xlreg.model.new_rows import NewRows, new_rows
 from xlreg.model.terms import Step, find_terms
 from xlreg.names import fold
@@ -131,7 +131,9 @@ def rolling_table(
     else:
         term = term if what in ("coefficient", "se") else what
         chosen = (
-            range(len(terms)) if term is None else find_terms(str(term), regression.design.terms)
+            range(len(terms))
+            if term is None
+            else find_terms(as_text(term), regression.design.terms)
         )
         labels = [terms[index] for index in chosen]
         values = found.se if what == "se" else found.beta

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 import numpy as np
 
 from xlreg.arrays import Matrix, Vector
+from xlreg.errors import as_text
 from xlreg.names import fold, unknown_name
 from xlreg.ranges import Cell, Grid
 
@@ -49,7 +50,7 @@ def _plain(label: str) -> str:
 
 def find_label(typed: object, known: Sequence[str]) -> str:
     """The one of `known` that a typed label means: "rsq", "R2" and "R²" are the same."""
-    label = str(typed)
+    label = as_text(typed)
     for form in (str, fold, _plain):
         wanted = form(label)
         for each in known:
@@ -122,9 +123,10 @@ class ResultTable:
 
     def __getitem__(self, label: str) -> Any:
         """A column as it is stored, an item as a single value, and a block as rows."""
+        label = as_text(label)
         if self.headed and label in self.labels:
             return self.columns[self.labels.index(label)]
-        block = self.get(str(label))
+        block = self.get(label)
         if len(block[0]) == 1:
             return block[0][0] if len(block) == 1 else [row[0] for row in block]
         return block[0] if len(block) == 1 else block
