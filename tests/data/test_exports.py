@@ -150,11 +150,21 @@ def test_months_with_a_point_and_fiscal_years_order_the_rows(fit, periods):
     [
         ("cp1250", "sprzedaż ~ ilość"),
         ("cp1251", "цена ~ доход"),
-        ("cp1252", "Größe ~ année"),
         ("cp932", "売上 ~ 価格"),
     ],
 )
 def test_the_code_page_of_another_computer(fit, encoding, model):
+    text = lines(model.replace(" ~ ", ";"), "{y};{a}")
+    assert "--encoding" in fit(text, model, encoding=encoding)
+    assert fit(text, model, "--encoding", encoding, encoding=encoding) == pytest.approx(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "model"),
+    [("cp1250", "sprzedaż ~ ilość"), ("cp1252", "Größe ~ année"), ("cp932", "売上 ~ 価格")],
+)
+def test_the_code_page_of_this_computer(fit, encoding, model, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: encoding)
     text = lines(model.replace(" ~ ", ";"), "{y};{a}")
     assert fit(text, model, encoding=encoding) == pytest.approx(CLEAN)
 

@@ -74,11 +74,6 @@ def test_a_table_says_what_it_holds(read):
     assert repr(read(CLEAN)) == "<3 rows of y, x and g>"
 
 
-def test_a_model_in_letters_that_the_files_code_page_lacks(read):
-    with pytest.raises(InputError, match='no column "😀"'):
-        read(CLEAN.encode("cp1252"), ("y", "😀")).find("😀")
-
-
 def test_rows_keep_their_line_numbers(read):
     table = read('Title\n\ny,g\n1,"two\nlines"\n\n2,b\nx,c\n3,d\n')
     assert list(table.row_numbers) == [4, 7, 8, 9]

@@ -53,7 +53,7 @@ def read_table(
         if book is None and sheet is not None:
             raise InputError(f"{path} is a text file, which has no sheets. Remove --sheet.")
         if book is None:
-            text = read_text(stream, str(path), encoding, wanted)
+            text = read_text(stream, str(path), encoding)
             table = _table(text, path, cells, options, folded)
         elif sheet is None:
             table = _best_table(book, path, cells, options, folded)

@@ -5,7 +5,7 @@ import io
 import locale
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, repeat, zip_longest
 from typing import BinaryIO, NamedTuple
@@ -37,11 +37,11 @@ class _Chunk(NamedTuple):
     widths: Sequence[int]  # how many fields it has
 
 
-def read_text(stream: BinaryIO, name: str, encoding: str | None, wanted: Collection[str]) -> Sheet:
+def read_text(stream: BinaryIO, name: str, encoding: str | None) -> Sheet:
     """The fields of a text file, by column."""
     _check_extent(stream, name)
     data = stream.read()
-    guessed, encoding = encoding is None, encoding or _encoding(data, name, "".join(wanted))
+    guessed, encoding = encoding is None, encoding or _encoding(data, name)
     try:
         lines = io.TextIOWrapper(io.BytesIO(data), encoding)
         first = list(islice(lines, MAX_TITLE_ROWS))
@@ -92,22 +92,19 @@ def _check_extent(stream: BinaryIO, name: str) -> None:
     stream.seek(0)
 
 
-def _encoding(data: bytes, name: str, letters: str) -> str:
+def _encoding(data: bytes, name: str) -> str:
     """Unicode, or the code page that Excel saves in on this computer.
 
-    A file of numbers has too few letters to tell one code page from another, so the others come
-    into question only when the model is written in `letters` that this one lacks.
+    A file of numbers has too few letters to tell one code page from another.
     """
     import chardet
 
-    local = _CODE_PAGES.get(locale.getencoding(), "cp1252")
-    able = [local] if _can_spell(local, letters) else _CODE_PAGES.values()
-    pages = [each for each in able if _can_spell(each, letters)] or [local]
+    page = _CODE_PAGES.get(locale.getencoding(), "cp1252")
     found = chardet.detect(
         data,
         max_bytes=len(data) or 1,  # a lone accent may come last
-        include_encodings=(*_UNICODE, *pages),
-        no_match_encoding=pages[0],
+        include_encodings=(*_UNICODE, page),
+        no_match_encoding=page,
     )
     if found["encoding"] is None:
         raise InputError(
@@ -115,10 +112,6 @@ def _encoding(data: bytes, name: str, letters: str) -> str:
             "encoding with --encoding."
         )
     return found["encoding"]
-
-
-def _can_spell(encoding: str, letters: str) -> bool:
-    return letters.encode(encoding, "replace").decode(encoding) == letters
 
 
 def _delimiter(lines: list[str]) -> str:
