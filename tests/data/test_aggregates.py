@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.data.reading import A, Y, cells, cells, options, rows
+from tests.data.reading import A, Y, cells, options, rows
 from xlreg import InputError, ols
 from xlreg.data.sources import table_of
 

@@ -117,14 +117,11 @@ def heading_text(strip: Strip, row: int) -> str:
 
 def subheading(top: Top, row: int, options: Options) -> str | None:
     """The sentence that reports a row of units or of column numbers, if this row is one."""
-    place = top.strips[0].place
     if numbers_columns(top, row, options):
-        return f"{place.noun.capitalize()} {place.numbers[row]} only numbers the headings."
-    if has_units(top, row):
-        return units_note(top.strips[0], row)
-    return None
-
-
-def units_note(strip: Strip, row: int) -> str:
-    """The sentence that reports a row of units."""
-    return f"{strip.place.noun.capitalize()} {strip.place.numbers[row]} is taken as units."
+        verdict = "only numbers the headings"
+    elif has_units(top, row):
+        verdict = "is taken as units"
+    else:
+        return None
+    place = top.strips[0].place
+    return f"{place.noun.capitalize()} {place.numbers[row]} {verdict}."
