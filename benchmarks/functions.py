@@ -19,6 +19,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from benchmarks.harness import Case
 from benchmarks.workloads import functions
 from tests.hosts.excel.known import example_call
+from xlreg import ols
 from xlreg.functions.cache import CACHE
 from xlreg.functions.call import call
 from xlreg.ranges import Area, Range
@@ -67,13 +68,38 @@ def _table_cells(grid: Any) -> Any:
     return [row[1:] for row in grid[1 : TERMS + 2]]
 
 
-def _influence(fit: Any) -> Any:
-    """statsmodels refits for each row to get studentized and DFFITS, so formulas stand in."""
+def _influence_by_formulas(fit: Any) -> Any:
     found = fit.get_influence()
     leverage, standardized = found.hat_matrix_diag, found.resid_studentized_internal
     studentized = standardized * np.sqrt((fit.df_resid - 1) / (fit.df_resid - standardized**2))
     dffits = studentized * np.sqrt(leverage / (1 - leverage))
-    return _last_of_cells(leverage, standardized, studentized, found.cooks_distance[0], dffits)
+    return leverage, standardized, studentized, found.cooks_distance[0], dffits
+
+
+def _influence_cases(y: np.ndarray, x: np.ndarray) -> Iterator[Case]:
+    """statsmodels refits once for each row, which at full size would take half an hour.
+
+    So it is timed on a few rows, and at full size closed formulas do that part for it.
+    """
+    design, few = sm.add_constant(x), slice(2_000)
+
+    def refitting() -> Any:
+        found = sm.OLS(y[few], design[few]).fit().get_influence()
+        residuals = found.resid_studentized_internal, found.resid_studentized_external
+        sizes = found.cooks_distance[0], found.dffits[0]
+        return _last_of_cells(found.hat_matrix_diag, *residuals, *sizes)
+
+    def arrays() -> Any:
+        return _influence_by_formulas(sm.OLS(y, design).fit())
+
+    ours = _fresh("OLS_INFLUENCE", _range(y[few]), _range(x[few]), pick=_last)
+    yield Case("OLS_INFLUENCE, 2,000 rows", ours, {"statsmodels": refitting}, 2, rounds=3)
+    peer = "statsmodels and formulas"
+    yield Case(
+        "The same in full, as arrays", lambda: ols(y, x).influence().columns, {peer: arrays}, 2
+    )
+    ours = _fresh("OLS_INFLUENCE", _range(y), _range(x), pick=_last)
+    yield Case("The same in full, as cells", ours, {peer: lambda: _last_of_cells(*arrays())})
 
 
 def _chow(fit: Any) -> Any:
@@ -121,7 +147,7 @@ def _function_cases(y: np.ndarray, x: np.ndarray) -> Iterator[Case]:
         _range(new),
         pick=lambda grid: grid[-1][:6],
     )
-    yield case("OLS_INFLUENCE", _influence, pick=_last)
+    yield from _influence_cases(y, x)
     tests = {
         "OLS_FTEST": (lambda fit: fit.fvalue,),
         "OLS_TTEST": (lambda fit: fit.t_test(identity[1] + identity[2]).tvalue, "x1 + x2 = 0"),
