@@ -47,6 +47,16 @@ def test_many_formulas_cost_one_fit(fits, form):
     assert len(fits) == 2
 
 
+def test_a_long_list_is_kept_from_its_second_use(fits):
+    y, x = map(np.ndarray.tolist, arrays(10_000))
+    first = call("OLS_BETA", y, x)
+    assert CACHE.size == 0
+    assert [call("OLS_BETA", y, x) for _ in range(3)] == [first] * 3
+    assert len(fits) == 2
+    y[1][0] += 100
+    assert_numbers(call("OLS_BETA", y, x), np.linalg.lstsq(np.insert(x, 0, 1, axis=1), y)[0])
+
+
 def test_true_is_not_one(fits):
     y = [[1], [3], [2], [5]]
     assert "TRUE" not in words(call("OLS_CHECK", y, [[1], [0], [0], [1]]))

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from math import nan
 from operator import length_hint
 from typing import Any
 
@@ -40,13 +41,13 @@ def packed_rows(rows: Sequence[Any], width: int) -> Packed:
         block = grid[start : start + _CHUNK_ROWS]
         for at, kept in objects.items():
             kept += cells[at::width]
-            cells[at::width] = [np.nan] * len(block)
+            cells[at::width] = [nan] * len(block)
         odd = _on_trust(cells, block, odd) if start else {}
         for at in (at for at in range(width) if at not in objects):
             if at not in odd:
                 odd[at] = _by_type(cells[at::width], block[:, at])
-            found = ((start + row, cells[row * width + at]) for row in odd[at])
-            others[at].update((row, cell) for row, cell in found if cell is not None)
+            odd[at] = [row for row in odd[at] if cells[row * width + at] is not None]
+            others[at].update((start + row, cells[row * width + at]) for row in odd[at])
             if not start and len(others[at]) > _FEW:
                 objects[at] = cells[at::width]
                 del odd[at]
@@ -81,7 +82,10 @@ def _by_type(cells: list[Any], values: Vector) -> list[int]:
 def _on_trust(cells: list[Any], block: Matrix, before: _Odd) -> _Odd:
     """Write the columns that had few odd cells `before`. Gives those that are beyond doubt."""
     odd: _Odd = {at: [] for at in before if len(before[at]) <= _FEW}
-    if any(before.values()) or not _convert(cells, [], block):
+    if any(before.values()) or not (
+        _convert(cells, [], block)
+        or _convert([nan if cell is None else cell for cell in cells], [], block)
+    ):
         width = block.shape[1]
         tried = {at: _by_converting(cells[at::width], block[:, at]) for at in odd}
         odd = {at: found for at, found in tried.items() if found is not None}
@@ -110,7 +114,7 @@ def _convert(cells: list[Any], odd: list[int], values: Vector) -> bool:
     if odd:
         cells = cells.copy()
         for at in odd:
-            cells[at] = np.nan
+            cells[at] = nan
     try:
         doubles = struct.Struct(f"{len(cells)}d").pack(*cells)
     except (struct.error, OverflowError):

@@ -228,7 +228,8 @@ def _holds(
     for values in columns:
         if np.isnan(values[row]):
             continue
-        above = values[:end][~np.isnan(values[:end])]
+        gaps = np.isnan(values[:end])
+        above = values[:end][~gaps] if gaps.any() else values[:end]
         with np.errstate(over="ignore", invalid="ignore"):
             gap = above.sum() - values[row] * (len(above) if mean else 1)
             if not abs(gap) <= within * np.abs(above).sum() < np.inf:

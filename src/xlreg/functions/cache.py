@@ -7,11 +7,11 @@ arrays may have changed.
 
 import copy
 import gc
-import io
 import pickle
 import sys
 import threading
 import types
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -28,6 +28,7 @@ Value = TypeVar("Value")
 MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 256
 _SAMPLE = 16  # a longer list is measured from about this many of its items
+_LONG_LIST = 10_000
 _LONG_DICT = 256  # more than any object has attributes
 _CHECKSUM_CELLS = 65_536
 _SMALL_SHARE = 1 / 4_096  # of the cache: to measure such an entry takes longer than to use it
@@ -44,12 +45,12 @@ class _Content(pickle.Pickler):
     """
 
     def __init__(self, inputs: object) -> None:
-        stream = io.BytesIO()
+        self.cells = cells = list[bytes]()  # in pieces, since to join them would copy them again
+        stream = types.SimpleNamespace(write=lambda piece: cells.append(bytes(piece)))
         super().__init__(stream, protocol=5)
         self.fast = True  # no memo, so that equal content gives equal bytes
         self.arrays: list[NDArray[Any]] = []
         self.dump(inputs)
-        self.cells = stream.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
         if type(value) is not np.ndarray or value.dtype.kind not in "fiub" or value.itemsize > 8:
@@ -57,6 +58,14 @@ class _Content(pickle.Pickler):
         self.arrays.append(value)
         sample = _bits(np.atleast_1d(value)[:: value.size // _CHECKSUM_CELLS + 1])
         return np.ndarray, (value.shape, value.dtype.str, int(sample.sum()))
+
+
+def _is_long(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) >= _LONG_LIST
+
+
+def _spaced(items: Sequence[Any]) -> Sequence[Any]:
+    return items[:: len(items) // _SAMPLE]
 
 
 def _bits(array: NDArray[Any]) -> NDArray[Any]:
@@ -101,8 +110,8 @@ def size_of(items: Sequence[Any], seen: set[int]) -> int:
             elif kind is types.FunctionType:  # its closure, but not its module
                 further.append(item.__closure__)
             elif (kind is list or kind is tuple) and len(item) > 4 * _SAMPLE:
-                sample = item[:: len(item) // _SAMPLE]
-                total += item.__sizeof__() + size_of(sample, seen) * len(item) // len(sample)
+                spaced = _spaced(item)
+                total += item.__sizeof__() + size_of(spaced, seen) * len(item) // len(spaced)
             elif kind is dict and len(item) > _LONG_DICT:  # the texts among an area's numbers
                 sample = list(chain.from_iterable(islice(reversed(item.items()), _SAMPLE)))
                 total += item.__sizeof__() + size_of(sample, seen) * len(item) // _SAMPLE
@@ -115,7 +124,7 @@ def size_of(items: Sequence[Any], seen: set[int]) -> int:
 
 @dataclass(eq=False)
 class _Entry:
-    cells: bytes
+    cells: list[bytes]
     arrays: list[NDArray[Any]]
     value: Any
     size: int = 0
@@ -136,6 +145,7 @@ class Cache:
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self.max_bytes = max_bytes
         self._entries: list[_Entry] = []
+        self._glimpses: deque[int] = deque(maxlen=MAX_ENTRIES)
         self._lock = threading.RLock()
 
     @property
@@ -145,12 +155,13 @@ class Cache:
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+            self._glimpses.clear()
 
     @contextmanager
     def use(self, inputs: tuple[Any, ...], build: Callable[..., Value]) -> Iterator[Value]:
         """Lend `build(*inputs)`, and measure it afterwards, with all that borrowers added."""
         try:
-            content = _Content(inputs)
+            content = None if self._is_new_and_long(inputs) else _Content(inputs)
         except (pickle.PicklingError, TypeError, ValueError, AttributeError):
             content = None  # not made of cells, so it cannot be compared
         if content is None:
@@ -162,6 +173,19 @@ class Cache:
                 yield entry.value
             finally:
                 self._keep(entry)
+
+    def _is_new_and_long(self, inputs: tuple[Any, ...]) -> bool:
+        """Whether a long list is here for the first time, to judge by a few of its items.
+
+        To record it would add half to the time of a fit that may never be wanted again.
+        """
+        if not any(map(_is_long, inputs)):
+            return False
+        glimpse = hash(tuple(_Content([_spaced(each) for each in inputs if _is_long(each)]).cells))
+        with self._lock:
+            if is_new := glimpse not in self._glimpses:
+                self._glimpses.append(glimpse)
+        return is_new
 
     def _take(self, content: _Content) -> _Entry | None:
         for entry in reversed(self._entries):
