@@ -162,3 +162,20 @@ def test_columns_that_only_the_pilots_rows_tell_apart():
     y = x @ [1, 2] + 0.01 * random.normal(size=len(x))
     x[1], y[1] = 1e8, 3e8
     assert_allclose(fit(y, x).beta, solve_exactly(y, [x], True, None).beta, rtol=1e-11)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cycle_that_the_pilot_meets_at_one_phase(seed):
+    random, hours = np.random.default_rng(seed), np.arange(48 * 1024)
+    x = np.column_stack([random.normal(size=len(hours)), np.sin(2 * np.pi * hours / 24 + 0.3)])
+    y = x @ [1, 2] + 0.01 * random.normal(size=len(x))
+    assert worst_error((y, [x], True, None)) < 1e-12
+
+
+def test_an_outlier_that_the_pilot_misses_costs_r_squared_no_digits():
+    random = np.random.default_rng(0)
+    x = random.normal(size=40_000)
+    y = 2 * x + 0.001 * random.normal(size=len(x))
+    x[1] = 1e7
+    quick, exact = (solve(y, [x], True, None) for solve in (solve_quickly, solve_exactly))
+    assert quick.explained_norm == pytest.approx(exact.explained_norm, rel=1e-12, abs=0)

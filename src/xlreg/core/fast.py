@@ -36,6 +36,9 @@ def solve_quickly(
     if n_rows >= _FEWEST_ROWS_FOR_PILOT:
         columns.guess = _pilot_fit(columns, intercept + width(x), n_rows)
     gram = columns.gram()
+    if columns.guess is not None and not _is_near(columns.guess, gram):
+        columns.guess = None
+        gram = columns.gram()
     n_terms = len(gram) - 2 + intercept
     squares, total_weight = gram.diagonal(), gram.item(0 if intercept else -1)
     raw_squares = squares + total_weight * np.square(columns.shift)
@@ -44,8 +47,6 @@ def solve_quickly(
     rank = int(np.count_nonzero(kept))
     coordinates = factor[:n_terms, n_terms]  # y's, in the terms' orthonormal basis
     if columns.guess is not None:
-        if rank < n_terms:
-            return None
         guessed = factor[:n_terms, :n_terms].dot(columns.guess)
         raw_squares[n_terms] += guessed.dot(guessed + 2 * coordinates)
         coordinates = coordinates + guessed
@@ -114,6 +115,21 @@ def _pilot_fit(columns: CentredColumns, n_terms: int, n_rows: int) -> Vector | N
     growth = cancelled * max(4 * inflation * n_rows, 2 * MOST_GROWTH) / MOST_GROWTH**2
     guess: Vector = -directions[:n_terms, n_terms]
     return guess if growth > residual_ss < cancelled / 2 else None
+
+
+def _is_near(guess: Vector, gram: Matrix) -> bool:
+    """Whether all the rows correct the pilot's coefficients by less than their own size.
+
+    A sample can miss an outlier, or meet a cycle at one phase. Its guess may then be so large that
+    subtracting it rounds away the digits of y.
+    """
+    n_terms = len(guess)
+    factor, independent, _ = _cholesky(gram, n_terms)
+    if not independent[:n_terms].all():
+        return False
+    correction = np.linalg.solve(factor[:n_terms, :n_terms], factor[:n_terms, n_terms])
+    squares = gram.diagonal()[:n_terms]
+    return bool(squares @ np.square(correction) <= squares @ np.square(guess + correction))
 
 
 def _cholesky(gram: Matrix, n_terms: int) -> tuple[Matrix, Mask, float]:
