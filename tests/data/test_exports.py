@@ -49,7 +49,6 @@ def fit(tmp_path, capsys):
         lines("day,text,y,a", "2024-01-0{a},Shop,{y},{a}") + ",Closing balance,71,8\n",
         lines("g,y,a", "{g},{y},{a}") + "Class average,8.9,4.5\n",
         # PivotTables: subtotals above their groups with no word for it, and averages below them.
-        lines("g,y,a\nNorth,20,10", "{g},{y},{a}", row5="South,51,26\n{g},{y},{a}"),
         lines(
             "g,y,a\nEast,42,21\nNorth,20,10",
             "{g},{y},{a}",
@@ -63,7 +62,7 @@ def fit(tmp_path, capsys):
         lines("y,a\n(1),(2)", "{y},{a}"),
         lines("y,a,b\n-1,-2,-3", "{y}.0,{a},{b}1.25"),
         lines("g,y,a,b\nA,1,2,3=1+2", "{g},{y},{a},{b}"),
-        lines("year,c,y,a\n1,2,3,4", "200{a},{b}00.25,{y},{a}"),
+        lines("year,c,d,y,a\n1,2,3,4,5", "200{a},{b}00.25,{y}0.5,{y},{a}"),
         lines("y;a;b\n1 000;1 000;%", "{y};{a};{b}"),
         lines("y;a", "{y},-;{a}"),
         lines('"y" "a" "r"', '"{a}" {y} {a} "late, paid"'),

@@ -46,6 +46,10 @@ def test_the_foot(foot, expected):
     assert totals(foot) == expected
 
 
+def test_a_label_at_the_foot_settles_a_single_mean():
+    assert totals([["Overall average", 8.9, 4.5]], used=(1,)) == [8]
+
+
 def test_a_level_that_is_in_use_is_data():
     assert totals([["average", 1, 2]], labels=["good", "average"] * 4) == []
     assert totals([["n", 71, 36]], used=(0, 1, 2)) == []
@@ -62,6 +66,12 @@ def test_totals_may_stand_above_their_groups():
     table = table_of(data, options())
     assert list(totals_rows(table, (1,), options())) == [0, 3, 6]
     assert list(totals_rows(table, (1,), options(where="sex = Total"))) == []
+
+
+def test_the_first_total_is_found_above_groups_that_hardly_differ():
+    people = [[5000 + year, 700, 800, 900, 1100, 1500 + year] for year in range(3)]
+    table = table_of({"age": ["Total", *"abcde"] * 3, "y": np.ravel(people)}, options())
+    assert list(totals_rows(table, (1,), options())) == [0, 6, 12]
 
 
 def test_a_firm_called_total_is_data_though_one_of_its_rows_is_a_sum_by_chance():

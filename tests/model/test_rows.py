@@ -224,6 +224,8 @@ def test_firms_are_found_under_any_clock_and_any_kind_of_name(clocks, firms):
         {"strikes": [3, 1, 2, 3, 1, 1, 3, 2]},
         {"semester": [1, 2] * 4, "summer": [0, 1] * 4},
         {"month": [7, 1] * 4},
+        {"Halbjahr": [1, 2] * 4},
+        {"visit": [1, 2] * 4},
     ],
 )
 def test_numbers_that_are_no_firms(columns):

@@ -5,95 +5,96 @@ bring it that near.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from xlreg.arrays import Vector
 from xlreg.data.cells import Sort, is_word, meaning
+from xlreg.data.evidence import (
+    CERTAIN,
+    FEWEST_SUMMED,
+    NO_SUSPECTS,
+    POSSIBLE,
+    PRINTED,
+    Suspects,
+    last_digit,
+)
 from xlreg.data.labels import is_record
-from xlreg.data.places import is_union
 from xlreg.data.strips import Strip
 from xlreg.data.table import Table
 
-FEWEST_SUMMED = 5
-PRINTED = 0.002  # published figures are rounded and revised, so their totals are a little off
-_CERTAIN = 1e-7
-_POSSIBLE = 1e-5
-_NAMED = 0.01  # rows that have names are that much likelier to have an aggregate among them
+_POSSIBLE_IF_NAMED = 1e-3  # lists of places or firms often have an aggregate, and measurements not
+# These bound the time spent on columns that the model does not use.
 _MOST_NAMED_ROWS = 5_000
-_MOST_COLUMNS = 30  # of those that the model does not use
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_MOST_COLUMNS = 30
 
 
 def summing_row(
-    table: Table, used: Sequence[Vector], texts: Sequence[Strip], end: int
-) -> tuple[list[int], bool]:
-    """The first row or the last before `end`, if it may be such a row, and whether it must be."""
+    table: Table, used: Sequence[Vector], texts: Sequence[Strip], stated: bool
+) -> Suspects:
+    """The first row or the last, if it may be such a row.
+
+    Rates do not add up, so where rows have names the columns not used have a say too. So they do
+    once a total is `stated`, since every model must then leave out the same row.
+    """
+    end = table.n_rows
     if end <= FEWEST_SUMMED:
-        return [], False
-    names = _names(texts) if end <= _MOST_NAMED_ROWS else None
-    for row, near in ((0, range(1, 6)), (end - 1, range(end - 6, end - 1))):
-        # Rates do not add up, so where rows have names the columns not used have a say too.
-        columns = _towering(table, names, row, near) if names else []
-        if not columns and not any(_towers(each, row, near) for each in used):
+        return NO_SUSPECTS
+    is_short = end <= _MOST_NAMED_ROWS
+    names = next(filter(_names_rows, texts[:4]), None) if is_short else None
+    for row, first in ((0, 1), (end - 1, end - 1 - FEWEST_SUMMED)):
+        near = range(first, first + FEWEST_SUMMED)
+        others = _towering(table, names, row, near) if names or (stated and is_short) else []
+        if not others and not any(_towers(each.item, row, near) for each in used):
             continue
-        label = names and _own_name(names, row, near[0])
-        columns = [each for each in columns if not any(each is other for other in used)]
-        chance = _chance([each[:end] for each in used], [each[:end] for each in columns], row)
-        if label and chance < 1:
-            chance *= _CERTAIN if is_union(label) else _NAMED
-        if chance < _POSSIBLE and (label or not is_record(table.strips, row)):
-            return [row], chance < _CERTAIN
-    return [], False
+        others = [each for each in others if not any(each is other for other in used)]
+        chances = _chances(used, others, row)
+        is_named = names is not None and is_word(names.cell(row))
+        if math.prod(chances) >= (_POSSIBLE_IF_NAMED if is_named else POSSIBLE):
+            continue
+        if not (is_like_data := is_record(table.strips, row)) or is_named:
+            # One column is never proof: a share may be just half, or a loan be repaid in parts.
+            chance = math.prod(max(each, POSSIBLE) for each in chances)
+            return Suspects([row], chance < CERTAIN and not is_like_data)
+    return NO_SUSPECTS
 
 
-def _names(texts: Sequence[Strip]) -> Strip | None:
-    """The column that names the rows: it starts with different words."""
-    for strip in texts[:4]:
-        cells = [cell for cell in map(strip.cell, range(6)) if isinstance(cell, str)]
-        if len(set(cells)) > FEWEST_SUMMED and any(map(str.isalpha, cells[1])):
-            return strip
-    return None
+def _names_rows(strip: Strip) -> bool:
+    """Whether a column starts with different words."""
+    cells = [cell for cell in map(strip.cell, range(FEWEST_SUMMED + 1)) if isinstance(cell, str)]
+    return len(set(cells)) > FEWEST_SUMMED and any(map(str.isalpha, cells[1]))
 
 
-def _own_name(names: Strip, row: int, neighbour: int) -> str | None:
-    """A row's name, unless it is one of a series such as 2020Q1 and 2020Q2."""
-    label, other = str(names.cell(row)), str(names.cell(neighbour))
-    is_serial = label.translate(_NO_DIGITS) == other.translate(_NO_DIGITS)
-    return label if is_word(names.cell(row)) and not is_serial else None
+def _towers(size: Callable[[int], float], row: int, near: range) -> bool:
+    """A quick look, which clears most data: a total is about a few of its parts, or more."""
+    whole, parts = size(row), 0.0
+    for at in near:
+        if (part := size(at)) > 0 and not 0.9 * (parts := parts + part) < whole:
+            return False
+    return parts > 0
 
 
-def _towers(values: Vector, row: int, near: range) -> bool:
-    """A quick look, which clears most data: a total is no less than a few of its parts."""
-    whole: float = values.item(row)
-    if values.item(near.start) > whole or values.item(near.start + 1) > whole:
-        return False
-    parts = values[near.start : near.stop].tolist()
-    return 0 < 0.9 * sum([each for each in parts if each > 0]) < whole
-
-
-def _towering(table: Table, names: Strip, row: int, near: range) -> list[Vector]:
+def _towering(table: Table, names: Strip | None, row: int, near: range) -> list[Vector]:
     """The columns of numbers in which a row is above those near it. The others are not read."""
     found = []
     for index, strip in enumerate(table.strips[:_MOST_COLUMNS]):
-        if (values := strip.floats) is not None:
-            is_above = _towers(values, row, near)
-        else:
-            size = 0.0 if strip is names else _size(strip.cell(row))
-            is_above = size > 0 and all(size > 1.1 * _size(strip.cell(at)) for at in near)
+        size = partial(_size, strip) if (values := strip.floats) is None else values.item
+        is_above = strip is not names and _towers(size, row, near)
         if is_above and (column := table.column(index)).kind == "number":
             found.append(column.values)
     return found
 
 
-def _size(cell: object) -> float:
-    sort, (point, comma) = meaning(cell)
+def _size(strip: Strip, row: int) -> float:
+    sort, (point, comma) = meaning(strip.cell(row))
     return (point or comma or 0.0) if sort is Sort.NUMBER else 0.0
 
 
-def _chance(used: Sequence[Vector], others: Sequence[Vector], row: int) -> float:
-    """Roughly how often ordinary data would come as near to the sums. 1 if these are no sums."""
+def _chances(used: Sequence[Vector], others: Sequence[Vector], row: int) -> list[float]:
+    """For each column that adds up, roughly how often ordinary data would come as near. None at
+    all, if the other columns speak against a total."""
     sums: list[tuple[float, Vector]] = []  # how near each is, and each part's share of it
     against = 0
     for position, values in enumerate((*used, *others)):
@@ -101,46 +102,39 @@ def _chance(used: Sequence[Vector], others: Sequence[Vector], row: int) -> float
         known = parts[~np.isnan(parts)]
         if math.isnan(whole) or not len(known):
             continue
-        if (nearness := _nearness(whole, known)) is not None:
-            sums.append((nearness, np.nan_to_num(parts) / whole))
+        if nearness := _nearness(whole, known):
+            if _are_sizes(whole, known):
+                sums.append((nearness, np.nan_to_num(parts) / whole))
         elif len(known) < len(parts) or known.min() <= whole <= known.max():
             continue  # a sum that lacks a part, or a rate, which is an average of the parts
-        elif position < len(used) and not _is_sum(whole, known):
-            return 1.0
+        elif position < len(used):
+            return []
         else:
             against += whole > known.max()
     if len(sums) <= against:
-        return 1.0
+        return []
     sums.sort(key=lambda each: -each[0])
-    chance = sums[0][0]
+    chances = [sums[0][0]]
     for position, (nearness, shares) in enumerate(sums[1:_MOST_COLUMNS], 1):
         # A column that is nearly in proportion to another adds up if that does, and tells little.
-        apart = min(math.dist(shares, other) for _, other in sums[:position])
-        chance *= nearness / max(apart, nearness)
-    return chance
+        apart = min(float(np.linalg.norm(shares - other)) for _, other in sums[:position])
+        chances.append(nearness / max(apart, nearness))
+    return chances
 
 
 def _nearness(whole: float, parts: Vector) -> float | None:
-    """The gap to the sum, or else the last digit, as a share. None if it is no sum of sizes."""
-    if np.count_nonzero(parts) < FEWEST_SUMMED or parts.min() < 0 or not _is_sum(whole, parts):
-        return None
-    second, largest = np.sort(parts)[-2:].tolist()
-    if abs(largest / whole - 0.5) < 0.04 and abs(second / whole - 0.25) < 0.02:
-        return None  # in a series that doubles, each row is nearly the sum of those before it
-    return max(abs(float(parts.sum()) - whole), _last_digit(whole, parts)) / whole
-
-
-def _is_sum(whole: float, parts: Vector) -> bool:
-    """Whether a number is the sum, give or take three standard deviations of the rounding."""
+    """The gap to the sum, or else the last digit, as a share. None if it is no sum."""
     if not 1e-200 < abs(whole) < 1e200 or np.abs(parts).max() > 1e3 * abs(whole):
+        return None
+    gap, step = abs(float(parts.sum()) - whole), last_digit(np.append(parts, whole))
+    rounding = step * math.sqrt(len(parts))  # about three standard deviations of it
+    return max(gap, step) / abs(whole) if gap <= max(PRINTED * abs(whole), rounding) else None
+
+
+def _are_sizes(whole: float, parts: Vector) -> bool:
+    """Whether a sum of these tells anything. In a series that halves or doubles, as a dilution
+    does, the largest value is always nearly the sum of the rest."""
+    if np.count_nonzero(parts) < FEWEST_SUMMED or parts.min() < 0:
         return False
-    gap = abs(float(parts.sum()) - whole)
-    if gap <= PRINTED * abs(whole):
-        return True
-    return gap < 0.05 * abs(whole) and gap < _last_digit(whole, parts) * math.sqrt(len(parts))
-
-
-def _last_digit(whole: float, parts: Vector) -> float:
-    """The largest step of which all the numbers are multiples, such as 0.1 or 500."""
-    unit = 10.0 ** (math.floor(math.log10(abs(whole))) - 11)
-    return unit * int(np.gcd.reduce(np.round(np.append(parts, whole) / unit).astype(np.int64)))
+    second, largest = np.sort(parts)[-2:].tolist()
+    return not (abs(largest / whole - 0.5) < 0.04 and abs(second / whole - 0.25) < 0.02)

@@ -8,12 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from xlreg.arrays import Vector
-from xlreg.data.aggregates import FEWEST_SUMMED, PRINTED
+from xlreg.data.evidence import FEWEST_SUMMED, NO_SUSPECTS, PRINTED, TOLERANCE, Suspects
 from xlreg.data.labels import mentions, rows_with, texts_of
 from xlreg.data.strips import Strip
 from xlreg.names import fold
 
-TOLERANCE = 1e-9  # well above the rounding of a sum, and well below a coincidence
 _CLUES = (
     "total", "totaal", "totaux", "sum", "gesamt", "ergebnis", "ensemble", "razem", "ogółem",
     "celkem", "all", "итог", "всего", "計", "计", "average", "g balance",
@@ -28,7 +27,7 @@ _SUM_IN_LABEL = re.compile(
     r"|^(?:over)?all\b|[合小総总集][計计]"
 )
 _MEAN_OF_GROUP = re.compile(r"(?!.*\b(?:above|below|about|than|low|high)\b).+ average")  # no grade
-_NEAR_MEAN = 0.02  # standard deviations
+_NEAR_MEAN = 0.02  # standard deviations: a rounded mean is that near, and one value in sixty
 
 
 def names_a_total(text: str) -> bool:
@@ -36,20 +35,23 @@ def names_a_total(text: str) -> bool:
     return bool(_SUM_IN_LABEL.search(text) or _MEAN_OF_GROUP.fullmatch(text))
 
 
-def subtotals(strip: Strip, letters: str, numeric: Sequence[Vector]) -> list[int]:
+def subtotals(strip: Strip, letters: str, numeric: Sequence[Vector]) -> Suspects:
     """The rows with such a label that hold sums or means. `letters` are the strip's."""
     if not mentions(letters, _CLUES):
-        return []
+        return NO_SUSPECTS
     labels = {text for text in texts_of(strip) if names_a_total(fold(text))}
-    if not labels:
-        return []
-    labelled = rows_with(strip, labels)
-    # One figure is often near a mean by chance, so a name such as Total Oil needs several.
-    fewest = 1 if all(_MEAN_OF_GROUP.fullmatch(fold(each)) for each in labels) else 3
-    return _with_sums(labelled, numeric) or _with_means(labelled, numeric, fewest)
+    if not (labelled := rows_with(strip, labels)):
+        return NO_SUSPECTS
+    if rows := with_sums(labelled, numeric):
+        return Suspects(rows, is_certain=True)
+    # One figure is often near a mean by chance, and Total Oil or a stock average is data.
+    n_means = _count_means(labelled, numeric)
+    if n_means and all(_MEAN_OF_GROUP.fullmatch(fold(each)) for each in labels):
+        return Suspects(labelled, is_certain=n_means > 1)
+    return Suspects(labelled, is_certain=True) if n_means > 2 else NO_SUSPECTS
 
 
-def _with_sums(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
+def with_sums(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
     """Those with a sum in some used column: of the group above, the group below, or all groups.
 
     Half of them must hold one, or the label is taken for a name and the sums for chance.
@@ -62,16 +64,18 @@ def _with_sums(labelled: list[int], numeric: Sequence[Vector]) -> list[int]:
         with np.errstate(over="ignore", invalid="ignore"):
             groups = [_sum_of(parts[start + 1 : stop]) for start, stop in edges]
             whole, to_last = _sum_of(parts), _sum_of(parts[: labelled[-1]])
-        for neighbours in (groups[:-1], groups[1:]):
-            held = {
+        above, below = (
+            {
                 row: count
                 for row, group in zip(labelled, neighbours, strict=True)
                 for total, count in (group, whole, to_last)
                 if values[row] and math.isclose(total, values[row], rel_tol=_leeway(count))
             }
-            if len(held) >= len(labelled) / 2 and sum(n for n in held.values() if n > 1) > 2:
-                hits += held
-                break
+            for neighbours in (groups[:-1], groups[1:])
+        )
+        held = max(above, below, key=len)  # groups of much the same size may fit either way
+        if len(held) >= len(labelled) / 2 and sum(n for n in held.values() if n > 1) > 2:
+            hits += held
     return hits
 
 
@@ -84,19 +88,28 @@ def _sum_of(values: Vector) -> tuple[float, int]:
     return float(values.sum()), int(np.count_nonzero(values))
 
 
-def _with_means(labelled: list[int], numeric: Sequence[Vector], fewest: int) -> list[int]:
-    """All of them, if each holds the mean of the group above, or of all, in every used column."""
+def _count_means(labelled: list[int], numeric: Sequence[Vector]) -> int:
+    """How many of their figures are the mean of the group above, or of all. 0 if any is not."""
     n_telling = 0
     for values in numeric:
         parts = values.copy()
         parts[labelled] = np.nan
+        overall = _mean_of(parts)
         for before, row in pairwise([-1, *labelled]):
-            group = parts[before + 1 : row] if row > before + 1 else parts
-            group = group[~np.isnan(group)]
-            if np.isnan(values[row]) or not len(group):
+            if math.isnan(value := values.item(row)):
                 continue
-            with np.errstate(over="ignore", invalid="ignore"):
-                if not abs(group.mean() - values[row]) <= _NEAR_MEAN * group.std() < np.inf:
-                    return []
-            n_telling += values[row] not in group
-    return labelled if n_telling >= fewest else []
+            mean, spread, levels = (
+                overall if row == before + 1 else _mean_of(parts[before + 1 : row])
+            )
+            if levels and not abs(mean - value) <= _NEAR_MEAN * spread < math.inf:
+                return 0
+            n_telling += bool(levels) and value not in levels
+    return n_telling
+
+
+def _mean_of(values: Vector) -> tuple[float, float, set[float]]:
+    """The mean, the standard deviation, and the values that occur."""
+    if not len(known := values[~np.isnan(values)]):
+        return math.nan, math.nan, set()
+    with np.errstate(over="ignore", invalid="ignore"):
+        return float(known.mean()), float(known.std()), set(known.tolist())

@@ -1,29 +1,33 @@
 """Finds the rows that hold totals or other summaries of the data."""
 
+import math
 import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from xlreg.arrays import Indices, Mask, Vector
-from xlreg.data.aggregates import FEWEST_SUMMED, PRINTED, summing_row
+from xlreg.data.aggregates import summing_row
 from xlreg.data.cells import is_word
 from xlreg.data.distinct import NO_ROWS
+from xlreg.data.evidence import FEWEST_SUMMED, PRINTED, TOLERANCE, Suspects
 from xlreg.data.labels import is_record, letters_of, recurs
-from xlreg.data.outline import group_heads
+from xlreg.data.outline import DEEPEST, group_heads
 from xlreg.data.places import enclosing_places
 from xlreg.data.strips import Strip
-from xlreg.data.subtotals import MEAN_WORD, SUM_WORD, TOLERANCE, names_a_total, subtotals
+from xlreg.data.subtotals import MEAN_WORD, SUM_WORD, names_a_total, subtotals, with_sums
 from xlreg.data.table import Table
-from xlreg.errors import InputError, counted, quoted
+from xlreg.errors import InputError, counted, listed, quoted
 from xlreg.names import fold
 from xlreg.options import Options
 
 _FOOT_ROWS = 12
+_ROUNDED = 0.01  # a sum that is further off has too few digits to tell
 _LABEL = re.compile(
     rf"(?:grand |overall |общий )?(?:{SUM_WORD}|(?P<mean>{MEAN_WORD}))"
     r"(?: g[eé]n[eé]ral)?(?: ?\(.*\))? ?:?"
 )
+_ASKED = re.compile(r"""(?<![<>!=])==? ?("[^"]*"|'[^']*'|\[[^]]*\]|.+?(?= or | and |[|&] |$))""")
 # These count only below a row that is known to be a total, or where their figures hold true.
 _COMPANION = re.compile(
     r"(?:count|n|median|min(?:imum)?|max(?:imum)?|sd|std|st(?:d|andard)?\.? ?dev\w*\.?|variance"
@@ -45,23 +49,29 @@ def totals_rows(
     numeric = [column.values for column in columns if column.kind in ("number", "boolean")]
     texts = [strip for strip in (*table.margins, *table.strips) if strip.floats is None]
     # A condition such as "sex = Total" asks for just those rows.
-    asked_for = isinstance(options.where, str) and names_a_total(fold(options.where))
+    where = fold(options.where) if isinstance(options.where, str) else ""
+    asked = [value.strip("\"'[]() ") for value in _ASKED.findall(where)]
+    wants_totals = any(map(names_a_total, asked))
     inner: set[int] = set()
-    places: list[int] = []
-    is_certain = False
+    doubtful: set[int] = set()
+    places: set[int] = set()
     for strip in texts:
         letters = letters_of(strip)
-        if not asked_for:
-            inner.update(subtotals(strip, letters, numeric))
-        if not places:
-            places, is_certain = enclosing_places(strip, letters)
+        if not wants_totals and (found := subtotals(strip, letters, numeric)):
+            (inner if found.is_certain else doubtful).update(found.rows)
+        places.update(enclosing_places(strip, letters, asked))
     end = _foot_start(table, used, numeric, texts, inner, bool(stated))
-    if texts and not places and min(inner, default=end) >= end:
-        places, is_certain = group_heads(numeric, end, end < table.n_rows), True
-    if not places and not inner:
-        places, is_certain = summing_row(table, numeric, texts, end)
-    if places:
-        inner.update(_aggregates(table, places, is_certain or bool(stated), chosen))
+    suspects = Suspects(sorted(row for row in doubtful if row < end))
+    if not suspects and min(inner, default=end) >= end:
+        suspects = group_heads(numeric, end, bool(texts))
+    if not suspects and not inner and end == table.n_rows:
+        suspects = summing_row(table, numeric, texts, bool(stated))
+    if rows := sorted(row for row in places - inner if row < end):
+        sums = with_sums(rows, [each[:end] for each in numeric])
+        proven = {*sums, *(suspects.rows if suspects.is_certain else ())}
+        suspects = Suspects(sorted({*rows, *suspects.rows}), proven >= {*rows, *suspects.rows})
+    if suspects:
+        inner.update(_settled(table, suspects, numeric, bool(stated), chosen))
     elif stated:
         end = min(end, table.n_rows - 1)
     return np.array([*sorted(row for row in inner if row < end), *range(end, table.n_rows)], int)
@@ -72,37 +82,49 @@ def _may_end_in_sum(y: Vector) -> bool:
     count = len(y)
     if count <= FEWEST_SUMMED:
         return False
-    before, last = y.item(-2), y.item(-1)
+    first, before, last = y.item(0), y.item(-2), y.item(-1)
     above = float(np.add.reduce(y[:-2]))
     near = 2 * TOLERANCE * (abs(before) + abs(last))
     total = above + before
     return (
-        abs(total - last) <= near + 0.01 * abs(last)
-        or 0.495 * (total + last) < y.item(0) < 0.505 * (total + last)
+        abs(total - last) <= near + _ROUNDED * abs(last)
+        or abs(total + last - 2 * first) <= _ROUNDED * abs(first)
         or abs(total / (count - 1) - last) <= near
         or abs(above - last) <= near
         or abs(above - before) <= near
+        # Each level of subtotals adds the grand total once more.
+        or (0 < total < (DEEPEST + 2) * last and abs(math.remainder(total, last)) <= near)
     )
 
 
-def _aggregates(table: Table, rows: list[int], is_certain: bool, chosen: Mask | None) -> list[int]:
-    """Those of these rows that are to be left out: none, if a condition asks for just them."""
-    if chosen is not None:
-        rows = [row for row in rows if chosen[row]]
-        if len(rows) == np.count_nonzero(chosen):
-            return []
-    if is_certain or not rows:
+def _settled(
+    table: Table, suspects: Suspects, numeric: Sequence[Vector], stated: bool, chosen: Mask | None
+) -> list[int]:
+    """Those to leave out: none, if a condition asks for just them. A doubt is refused only in a
+    row that the fit would use."""
+    rows = [row for row in suspects.rows if chosen is None or chosen[row]]
+    if chosen is not None and len(rows) == np.count_nonzero(chosen):
+        return []
+    if suspects.is_certain or stated:
         return rows
+    if rows := [row for row in rows if not any(math.isnan(each.item(row)) for each in numeric)]:
+        raise _may_be_totals(table, rows)
+    return []
+
+
+def _may_be_totals(table: Table, rows: list[int]) -> InputError:
     row, place = rows[0], table.strips[0].place
-    where = f"{place.noun.capitalize()} {place.numbers[row]}"
-    for strip in (*table.margins, *table.strips):
-        if is_word(strip.cell(row)):
-            where = f"{quoted(strip.cell(row))} in {strip.place.address(row)}"
-            break
+    first = f"{place.noun.capitalize()} {place.numbers[row]}"
     more = f", and so may {counted(len(rows) - 1, f'other {place.noun}')}" if rows[1:] else ""
-    raise InputError(
-        f'{where} may be a total of other {place.noun}s{more}. Set the option "totals" to TRUE to '
-        f"leave {'them' if more else 'it'} out, or to FALSE to use every {place.noun}."
+    strips = (*table.margins, *table.strips)
+    if strip := next((each for each in strips if is_word(each.cell(row))), None):
+        first = f"{quoted(strip.cell(row))} in {strip.place.address(row)}"
+        labels = dict.fromkeys(str(strip.cell(each)) for each in rows)
+        more += f" ({listed(map(quoted, labels), most=5)})" if len(labels) > 1 else ""
+    return InputError(
+        f"{first} may be a total or an average of other {place.noun}s{more}. Set the option "
+        f'"totals" to TRUE to leave {"them" if more else "it"} out, or to FALSE to use every '
+        f"{place.noun}."
     )
 
 

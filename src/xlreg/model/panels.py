@@ -12,14 +12,15 @@ from xlreg.names import fold
 
 FIRST_YEAR = 1500  # smaller numbers may be hours or months, which come round again
 _LAST_YEAR = 2200
+# Quarters 1 to 4 within a year look just like firms 1 to 4, so only the heading can tell.
 _CLOCK_HEADING = re.compile(
-    r"^(?:[hmqt]|mm|per)$|\b(?:mo|mon|mth|month|monat|mois|mes|mese|mês|maand|miesiąc|месяц|月|qtr|qrt|quart"
-    r"|quarter|quartal|kwartaal|kwartał|квартал|trim|trimestre|half|semester|semestre|season"
-    r"|wave|round|wk|week|woche|kw|semaine|semana|day|weekday|dow|doy|tag|jour|d[ií]a|hour|hr"
-    r"|minute)(?:no|num|number)?\b"
+    r"^(?:[hmqt]|mm|per)$|\b(?:mo|mon|mth|month|monat|mois|mes|mese|mês|maand|miesiąc|месяц|月"
+    r"|qtr|qrt|quart|quarter|quartal|vierteljahr|kwartaal|kwartał|квартал|trim|trimestre|half"
+    r"|halbjahr|semester|semestre|season|wave|round|visit|wk|week|woche|kw|semaine|semana|day"
+    r"|weekday|dow|doy|tag|jour|d[ií]a|hour|hr|minute)(?:no|num|number)?\b"
 )
 _FULL = 0.6  # of the pairs of a period and a series, the share that a panel has at least
-_BEYOND_CHANCE = 30  # rows
+_BEYOND_CHANCE = 30  # in so many rows, small counts hardly ever differ within every period
 
 
 def series_in_turn(table: Table, times: Sequence[int], data_rows: Mask) -> tuple[str, str] | None:

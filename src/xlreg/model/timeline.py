@@ -70,9 +70,10 @@ def timeline_of_rows(table: Table, data_rows: Mask) -> Timeline:
 
 def _several_series(name: str, sign: str) -> InputError:
     return InputError(
-        f"Lags and trends take the rows as one series, but {quoted(name)} {sign}. Set the "
-        f'option "time" to {quoted(name)}, and choose one series with "where". If the rows '
-        'are one series, number them in a column and give that as "time".'
+        f"Lags and trends take the rows as one series, but {quoted(name)} {sign}. Choose one "
+        f'series with "where", and set the option "time" to {quoted(name)}. If the rows are one '
+        "series, or a series has several rows in a period, number them in a column and give that "
+        'as "time".'
     )
 
 
