@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg.data.cells import text_of
-from xlreg.data.frames import array_cells, frame_columns, is_frame, is_series, owned, series_cells
+from xlreg.data.frames import array_cells, frame_columns, is_frame, is_series, series_cells
+from xlreg.data.owning import owned
 from xlreg.data.packing import Packed, packed_rows
 from xlreg.data.strips import Place, Strip, cell_array, check_size, stacked
 from xlreg.errors import InputError, counted, quoted

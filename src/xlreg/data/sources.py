@@ -11,10 +11,10 @@ import numpy as np
 from xlreg.data.blocks import Block, block_of, check_same_index
 from xlreg.data.cells import is_blank, is_word
 from xlreg.data.columns import Reading
-from xlreg.data.frames import is_finite, owned_if_finite
 from xlreg.data.headed import headed_table, heading_text, subheading, table_from
 from xlreg.data.layout import Top, runs_across
 from xlreg.data.new_rows import new_table
+from xlreg.data.owning import is_finite, owned_if_finite
 from xlreg.data.strips import Strip, check_size
 from xlreg.data.table import Table
 from xlreg.errors import InputError, counted, quoted

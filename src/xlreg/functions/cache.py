@@ -6,35 +6,29 @@ arrays may have changed.
 """
 
 import copy
-import gc
 import pickle
-import sys
 import threading
 import types
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlreg.functions.sizes import size_of, spaced
 from xlreg.ranges import Area, Range
 
 Value = TypeVar("Value")
 
 MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 256
-_SAMPLE = 16  # a longer list is measured from about this many of its items
 _LONG_LIST = 10_000
-_LONG_DICT = 256  # more than any object has attributes
 _CHECKSUM_CELLS = 65_536
 _SMALL_SHARE = 1 / 4_096  # of the cache: to measure such an entry takes longer than to use it
 _MEASURE_EVERY = 8  # uses of a small entry
-_SMALL = frozenset((bool, type(None), type))
-_SHARED = (type, types.ModuleType, types.CodeType, types.BuiltinFunctionType)
 
 
 class _Content(pickle.Pickler):
@@ -64,10 +58,6 @@ def _is_long(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) >= _LONG_LIST
 
 
-def _spaced(items: Sequence[Any]) -> Sequence[Any]:
-    return items[:: len(items) // _SAMPLE]
-
-
 def _bits(array: NDArray[Any]) -> NDArray[Any]:
     return array.view(f"u{array.itemsize}")  # as numbers, NaN would differ from itself
 
@@ -89,37 +79,6 @@ def _private_copy(value: Any, copies: dict[int, Any]) -> Any:
             return value[:]
         return [_private_copy(item, copies) for item in value]
     return copy.deepcopy(value, copies)
-
-
-def size_of(items: Sequence[Any], seen: set[int]) -> int:
-    """About how many bytes these objects keep alive, apart from those whose ids were `seen`."""
-    total = 0
-    while items:
-        plain, further = [], []
-        for item in items:
-            kind = type(item)
-            if kind in _SMALL or (identity := id(item)) in seen:
-                continue
-            seen.add(identity)
-            if kind is np.ndarray:
-                total += item.__sizeof__()
-                further.append(item.base)
-                if item.dtype.kind == "O" and item.base is None and item.size:
-                    sample = item.flat[:: item.size // _SAMPLE + 1].tolist()
-                    total += size_of(sample, seen) * item.size // len(sample)
-            elif kind is types.FunctionType:  # its closure, but not its module
-                further.append(item.__closure__)
-            elif (kind is list or kind is tuple) and len(item) > 4 * _SAMPLE:
-                spaced = _spaced(item)
-                total += item.__sizeof__() + size_of(spaced, seen) * len(item) // len(spaced)
-            elif kind is dict and len(item) > _LONG_DICT:  # the texts among an area's numbers
-                sample = list(chain.from_iterable(islice(reversed(item.items()), _SAMPLE)))
-                total += item.__sizeof__() + size_of(sample, seen) * len(item) // _SAMPLE
-            elif not isinstance(item, _SHARED):
-                plain.append(item)
-        total += sum(map(sys.getsizeof, plain))
-        items = further + gc.get_referents(*plain)
-    return total
 
 
 @dataclass(eq=False)
@@ -181,7 +140,7 @@ class Cache:
         """
         if not any(map(_is_long, inputs)):
             return False
-        glimpse = hash(tuple(_Content([_spaced(each) for each in inputs if _is_long(each)]).cells))
+        glimpse = hash(tuple(_Content([spaced(each) for each in inputs if _is_long(each)]).cells))
         with self._lock:
             if is_new := glimpse not in self._glimpses:
                 self._glimpses.append(glimpse)
