@@ -1,5 +1,7 @@
 import io
 import math
+import subprocess
+import sys
 from zipfile import ZipFile
 
 import numpy as np
@@ -76,6 +78,21 @@ def test_the_same_sheets_give_the_same_bytes():
     with ZipFile(first) as archive:
         assert {entry.date_time[0] for entry in archive.infolist()} == {1980}
         assert b"created" not in archive.read("docProps/core.xml")
+
+
+WITHOUT_ISAL = """
+import sys
+sys.modules["isal"] = None
+import xlreg
+xlreg.write_report(xlreg.ols("consume ~ income", xlreg.read("sample:textile")), sys.argv[1])
+"""
+
+
+def test_a_report_is_written_where_isal_has_no_build(tmp_path):
+    path = tmp_path / "report.xlsx"
+    subprocess.run([sys.executable, "-c", WITHOUT_ISAL, path], check=True)
+    assert ZipFile(path).testzip() is None
+    assert openpyxl.load_workbook(path)["Data"].max_row > 17
 
 
 def test_formulas_carry_their_values_and_text_stays_text():
