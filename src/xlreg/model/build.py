@@ -130,6 +130,8 @@ def _draft(table: Table, text: str | None, options: Options, visible_only: bool)
     roles = role_columns(table, options)
 
     used = sorted({v.column for v in variables if v.column is not None})
+    if "weights" in roles and roles["weights"].kind != "category":
+        chosen &= roles["weights"].values != 0  # such a row is out, be it a total or not
     totals = totals_rows(table, used, options, chosen)
     account = Account(np.ones(table.n_rows, dtype=bool))
     account = account.without([gap_at(totals, table, "it is a totals row")], options)
