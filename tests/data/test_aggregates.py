@@ -62,7 +62,9 @@ def test_a_place_is_left_out_if_it_holds_the_sums_and_else_refused(whole, names)
     assert ols("gdp ~ people", data, where="gdp < 9000").n == 7
 
 
-def test_a_doubtful_row_with_a_gap_is_not_refused():
+def test_a_doubtful_row_with_a_gap_or_no_weight_is_not_refused():
+    data = table(["World", 99000, 7950, 72, 12.7], EUROPE)
+    assert ols("life ~ income", data, weights=[0, *PEOPLE]).n == 7
     assert ols("life ~ income", table(["World", 99000, 7950, None, 12.7], EUROPE)).n == 7
 
 
