@@ -144,12 +144,12 @@ def _hard() -> Iterator[Case]:
     sparse = x[:, ::2] @ (1 / x[:, ::2].std(axis=0)) + noise
     yield _beside_statsmodels("1,000,000×20, half the slopes zero", sparse, x, target=20, rounds=5)
     yield _beside_statsmodels(
-        "1,000,000×20, as a data frame", pd.Series(y), pd.DataFrame(x), rounds=5
+        "1,000,000×20, as a data frame", pd.Series(y), pd.DataFrame(x), target=20, rounds=5
     )
     for nines in (5, 9):
         close = line + line.std() * 10 ** (-nines / 2) * noise
         name = f"1,000,000×20, R² of 0.{'9' * nines}"
-        yield _beside_statsmodels(name, close, x, rounds=3)
+        yield _beside_statsmodels(name, close, x, target=20, rounds=3)
     y, x = _plain(100_000, 10)
     yield _beside_statsmodels("100,000×10, means of 1e6", y + 1e6, x + 1e6, tolerance=None)
     random = np.random.default_rng(0)

@@ -95,11 +95,9 @@ def _influence_cases(y: np.ndarray, x: np.ndarray) -> Iterator[Case]:
     ours = _fresh("OLS_INFLUENCE", _range(y[few]), _range(x[few]), pick=_last)
     yield Case("OLS_INFLUENCE, 2,000 rows", ours, {"statsmodels": refitting}, 2, rounds=3)
     peer = "statsmodels and formulas"
-    yield Case(
-        "The same in full, as arrays", lambda: ols(y, x).influence().columns, {peer: arrays}, 2
-    )
+    yield Case("OLS_INFLUENCE, as arrays", lambda: ols(y, x).influence().columns, {peer: arrays}, 2)
     ours = _fresh("OLS_INFLUENCE", _range(y), _range(x), pick=_last)
-    yield Case("The same in full, as cells", ours, {peer: lambda: _last_of_cells(*arrays())})
+    yield Case("OLS_INFLUENCE, as cells", ours, {peer: lambda: _last_of_cells(*arrays())}, 2)
 
 
 def _chow(fit: Any) -> Any:
