@@ -2,7 +2,8 @@
 
 The peers write only the coefficients and the same per-row table: no charts, tests or formulas.
 Each size has two rows: beside the script that the libraries' manuals lead to, and beside one tuned
-for speed, which imports less and hands its rows straight to XlsxWriter.
+for speed, which imports less and hands its rows straight to XlsxWriter. The targets for each size
+were set against the first; the second is held to the general 2x.
 """
 
 import sys
@@ -81,7 +82,9 @@ def _cases(folder: Path, n_rows: int, n_terms: int, target: float, rounds: int) 
             for engine in engines
         }
         name = f"file to report, {n_rows:,}×{n_terms}{label}"
-        yield Case(name, run, peers, target, rounds=rounds, half_the_memory=True)
+        yield Case(
+            name, run, peers, 2 if label else target, rounds=rounds, half_the_memory=not label
+        )
 
 
 def cases(quick: bool) -> Iterator[Case]:

@@ -144,6 +144,40 @@ def test_long_arrays_are_copied_and_checked_to_their_last_number(order):
     assert pair(y, x).complete is None
 
 
+@given(
+    st.sampled_from([None, 0, "wage", " a  b ", 2023]),
+    st.sampled_from([None, ["a", "b"], [1, 0], ["", "b"], [("a", "x"), ("a", "z")], ["a", "a"]]),
+    st.sampled_from(["pandas", "polars", "array y", "array x", "series x"]),
+)
+def test_frames_of_floats_are_read_as_those_of_whole_numbers_are(name, columns, form):
+    def table(dtype):
+        index = list("rstuvwxyz")
+        y = pd.Series([3, 1, 4, 1, 5, 9, 2, 6, 5], index, dtype, name)
+        x = pd.DataFrame(np.arange(18).reshape(9, 2) ** 2, index, columns, dtype)
+        return pair(
+            *{
+                "pandas": (y, x),
+                "polars": (pl.Series(y.to_numpy()), pl.from_numpy(x.to_numpy(), ["p", "q"])),
+                "array y": (y.to_numpy(), x),
+                "array x": (y, x.to_numpy()),
+                "series x": (y, x.iloc[:, 0]),
+            }[form]
+        )
+
+    def described(table):
+        cells = [(each.objects(), each.place.address(2)) for each in table.strips]
+        return table.names, table.has_headings, table.lead_rows, str(table.index), cells
+
+    assert described(table(float)) == described(table(int))
+
+
+def test_frames_of_floats_must_share_their_index():
+    y = pd.Series(Y, dtype=float)
+    with pytest.raises(InputError, match="different indexes"):
+        pair(y[::-1], pd.DataFrame({"a": A}, dtype=float))
+    assert pair(y, y.astype("category").to_frame()).column(1).kind == "category"
+
+
 def test_only_finite_arrays_are_complete():
     y, x = np.array(Y, float), np.array([A, B], float).T
     y.flags.writeable = False

@@ -42,7 +42,7 @@ def block_of(
     The other direction is taken when only it gives strips of the expected `length`.
     """
     if (columns := _named_columns(cells, role)) is not None:
-        return _named_block(columns, role, numbered=not isinstance(cells, Mapping))
+        return _named_block(columns, role, is_dict=isinstance(cells, Mapping))
     holds = None
     if isinstance(cells, Range):
         areas = cells.areas
@@ -106,8 +106,7 @@ def _named_columns(cells: Any, role: str) -> Iterable[tuple[object, object]] | N
     return [(cells.name, cells)] if is_series(cells) else None
 
 
-def _named_block(pairs: Iterable[tuple[object, object]], role: str, numbered: bool) -> Block:
-    """`numbered` says that the names 0, 1, 2 are what pandas calls columns that nobody named."""
+def _named_block(pairs: Iterable[tuple[object, object]], role: str, is_dict: bool) -> Block:
     names: list[str] = []
     strips: list[Strip] = []
     index = None
@@ -119,16 +118,23 @@ def _named_block(pairs: Iterable[tuple[object, object]], role: str, numbered: bo
                 f"{quoted(names[0])} has {counted(len(strips[0].cells), 'row')} but "
                 f"{quoted(names[-1])} has {len(strips[-1].cells):,}. Give each the same rows."
             )
-        if (own := _index_of(values)) is not None:
+        if (own := index_of(values)) is not None:
             check_same_index(index, own, f"{quoted(names[-1])} and the columns before it")
             index = own
         check_size(len(strips[0].cells), len(strips), role, spare_rows=0)
-    if numbered and names == [str(at) for at in range(len(names))]:
-        names = [""] * len(names)
-    return Block(strips, len(strips[0].cells) if strips else 0, tuple(names), index)
+    headings = tuple(names) if is_dict else headings_of(names)
+    return Block(strips, len(strips[0].cells) if strips else 0, headings, index)
 
 
-def _index_of(cells: object) -> object:
+def headings_of(names: Iterable[object]) -> tuple[str, ...]:
+    """A frame's names as text. 0, 1, 2 are what pandas calls columns that nobody named."""
+    texts = tuple(map(text_of, names))
+    is_numbered = all(text == str(at) for at, text in enumerate(texts))
+    return ("",) * len(texts) if is_numbered else texts
+
+
+def index_of(cells: object) -> object:
+    """The index of a pandas object, or None."""
     index = getattr(cells, "index", None)
     return index if hasattr(index, "equals") else None
 

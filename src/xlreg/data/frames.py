@@ -24,12 +24,21 @@ def is_series(cells: object) -> bool:
 
 def frame_columns(frame: Any) -> Iterable[tuple[object, object]]:
     """Each column's heading and values."""
-    if not hasattr(frame, "iloc"):
-        return [(series.name, series) for series in frame.get_columns()]
-    names = [
-        " ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns
-    ]
-    return zip(names, (series for _, series in frame.items()), strict=True)
+    is_pandas = hasattr(frame, "iloc")
+    columns = (series for _, series in frame.items()) if is_pandas else frame.get_columns()
+    return zip(frame_names(frame), columns, strict=True)
+
+
+def frame_names(frame: Any) -> list[object]:
+    """Each column's heading, with the levels of a pandas one joined."""
+    return [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame.columns]
+
+
+def holds_floats(cells: Any) -> bool:
+    """Whether it is a series or frame of plain doubles."""
+    dtypes = set(cells.dtypes) if is_frame(cells) else {cells.dtype} if is_series(cells) else ()
+    # pandas uses NumPy's class, and polars has its own.
+    return {type(each).__name__ for each in dtypes} in ({"Float64DType"}, {"Float64"})
 
 
 def series_cells(series: Any) -> tuple[NDArray[Any], str | None]:

@@ -2,31 +2,28 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache
 from os import PathLike
-from typing import Any
 
 import numpy as np
 
 from xlreg.data.blocks import Block, block_of, check_same_index
 from xlreg.data.cells import is_blank, is_word
 from xlreg.data.columns import Reading
+from xlreg.data.floats import FLOAT, default_names, table_of_floats
 from xlreg.data.headed import headed_table, heading_text, subheading, table_from
 from xlreg.data.layout import Top, runs_across
 from xlreg.data.new_rows import new_table
-from xlreg.data.owning import is_finite, owned_if_finite
-from xlreg.data.strips import Strip, check_size
+from xlreg.data.owning import is_finite
+from xlreg.data.strips import Strip
 from xlreg.data.table import Table
 from xlreg.errors import InputError, counted, quoted
 from xlreg.names import fold
 from xlreg.options import Options
 
-_FLOAT = np.dtype(float)
-
 
 def table_of_pair(y: object, x: object, options: Options) -> Table:
     """y as column 0, and the columns of x after it."""
-    if not options.na and not options.headers and (table := _table_of_arrays(y, x, options)):
+    if not options.na and not options.headers and (table := table_of_floats(y, x, options)):
         return table
     left = block_of(y, "y", across=None)
     if len(left.strips) != 1:
@@ -95,29 +92,6 @@ def table_of_new_rows(
         )
 
     return replace(table, readings=reading)
-
-
-@cache
-def _default_names(n_columns: int) -> tuple[str, ...]:
-    return ("y", *(f"x{at + 1}" for at in range(n_columns)))
-
-
-def _table_of_arrays(y: Any, x: Any, options: Options) -> Table | None:
-    """Arrays of finite floats need no reading."""
-    if type(y) is not np.ndarray or type(x) is not np.ndarray:
-        return None
-    if y.dtype != _FLOAT or x.dtype != _FLOAT or y.ndim != 1 or not 1 <= x.ndim <= 2:
-        return None
-    if len(x) != len(y) or not x.size:
-        return None
-    check_size(len(y), x.size // len(y), "x", spare_rows=0)
-    if (y := owned_if_finite(y)) is None or (x := owned_if_finite(x)) is None:
-        return None
-
-    def strips() -> list[Strip]:
-        return [*block_of(y, "y").strips, *block_of(x, "x").strips]
-
-    return Table(_default_names(x.size // len(y)), len(y), strips, options, complete=(y, x))
 
 
 def _check_lengths(left: Block, right: Block) -> None:
@@ -219,7 +193,7 @@ def _pair(
     if len(kept) < len(strips):
         notes.append("An empty column of x is passed over.")
     names = [
-        headings[at] or name for at, name in zip(kept, _default_names(len(kept) - 1), strict=True)
+        headings[at] or name for at, name in zip(kept, default_names(len(kept) - 1), strict=True)
     ]
     block = replace(
         left,
@@ -233,7 +207,7 @@ def _pair(
     )
     columns = [each.floats for each in table.strips if each.floats is not None and not each.holds]
     if not options.na and table.n_rows and len(columns) == len(names):
-        grid = right.grid if right.grid is not None and right.grid.dtype == _FLOAT else None
+        grid = right.grid if right.grid is not None and right.grid.dtype == FLOAT else None
         if grid is not None and grid.shape[1] == len(names) - 1 == len(right.strips):
             whole = grid[start : start + table.n_rows]  # one pass, not one for each column
             columns[1:] = [whole] if len(whole) == table.n_rows else columns[1:]
