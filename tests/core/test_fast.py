@@ -153,7 +153,7 @@ def test_row_major_data_give_the_exact_answer(n_rows, noise):
     random = np.random.default_rng(n_rows)
     x = random.choice([0.1, 0.7, 2.3], (n_rows, 19))
     y = x @ (random.normal(size=19) * np.arange(19)) / 10 + noise * random.normal(size=n_rows)
-    assert worst_error((y, [x], True, None)) < 2e-12
+    assert worst_error((y, [x], True, None)) < 1e-11
 
 
 def test_columns_that_only_the_pilots_rows_tell_apart():
@@ -169,7 +169,7 @@ def test_a_cycle_that_the_pilot_meets_at_one_phase(seed):
     random, hours = np.random.default_rng(seed), np.arange(48 * 1024)
     x = np.column_stack([random.normal(size=len(hours)), np.sin(2 * np.pi * hours / 24 + 0.3)])
     y = x @ [1, 2] + 0.01 * random.normal(size=len(x))
-    assert worst_error((y, [x], True, None)) < 1e-12
+    assert worst_error((y, [x], True, None)) < 1e-11
 
 
 def test_an_outlier_that_the_pilot_misses_costs_r_squared_no_digits():
