@@ -44,7 +44,7 @@ def solve_quickly(
     raw_squares = squares + total_weight * np.square(columns.shift)
     factor, independent, residual_ss = _cholesky(gram, n_terms)
     kept = independent[:n_terms]
-    rank = int(np.count_nonzero(kept))
+    rank = kept.tolist().count(True)
     coordinates = factor[:n_terms, n_terms]  # y's, in the terms' orthonormal basis
     if columns.guess is not None:
         guessed = factor[:n_terms, :n_terms].dot(columns.guess)
@@ -56,7 +56,7 @@ def solve_quickly(
     directions = cast("Matrix", np.linalg.inv(factor))
     raw = columns.uncentred(directions)
     variances = np.square(raw[:n_terms, :n_terms]).dot(kept)
-    inflation = variances[intercept:].dot(squares[intercept:n_terms])  # the sum of the VIFs
+    inflation = float(variances[intercept:].dot(squares[intercept:n_terms]))  # the sum of the VIFs
     # Storing a decimal, or a power, rounds it in proportion to its size before centring.
     if not (inflation < MOST_GROWTH and variances.dot(raw_squares[:n_terms]) < MOST_GROWTH**2):
         return None
@@ -64,7 +64,7 @@ def solve_quickly(
 
     spans_constant = intercept or not independent[-1]
     has_suspects = rank < n_terms or spans_constant != intercept
-    cancelled = np.square(directions[intercept:, n_terms]).dot(squares[intercept:])
+    cancelled = float(np.square(directions[intercept:, n_terms]).dot(squares[intercept:]))
     if has_suspects or not _is_sharp(residual, unit_se, residual_ss, cancelled, inflation, n_rows):
         residual_ss = _refine(columns, directions, independent, n_terms)
         if not _vanish(columns, directions, ~independent, n_terms, norms / math.sqrt(total_weight)):
@@ -146,9 +146,9 @@ def _cholesky(gram: Matrix, n_terms: int) -> tuple[Matrix, Mask, float]:
     else:
         leftovers = np.square(factor.diagonal())
         independent = leftovers > floors
-        if n_terms == len(gram) - 1 and np.count_nonzero(independent) == len(gram):
+        if n_terms == len(gram) - 1 and all(independent.tolist()):
             factor[-1, -1] = 1.0
-            return factor, independent, float(leftovers[-1])
+            return factor, independent, leftovers.item(-1)
 
     factor, leftovers = np.eye(len(gram)), np.empty(len(gram))
     for column in range(len(gram)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -32,6 +33,7 @@ _MOST_CHUNK_ROWS = 4096
 _ONE = np.ones(1).tobytes()
 
 
+@lru_cache(maxsize=8)
 def ones(n_rows: int) -> Vector:
     """A read-only column of ones that takes no memory."""
     return np.ndarray((n_rows,), np.float64, _ONE, 0, (0,))
@@ -75,6 +77,7 @@ def chunks(n_rows: int, size: int) -> Iterator[slice]:
         yield slice(start, min(start + size, n_rows))
 
 
+@cache
 def chunk_rows(n_columns: int) -> int:
     """How many rows to work on at once. Longer sums would also gather more rounding error."""
     size = min(max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(n_columns, 1)), _MOST_CHUNK_ROWS)

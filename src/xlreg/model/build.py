@@ -87,7 +87,14 @@ def _design_of_arrays(table: Table, options: Options) -> Design | None:
     y, *x = table.complete
     if y.ndim > 1:
         y, x = y[:, 0], [y[:, 1:], *x]
-    return Design(table, options, response, terms, y, tuple(x), np.arange(table.n_rows))
+    return Design(table, options, response, terms, y, tuple(x), _every_row(table.n_rows))
+
+
+@lru_cache(maxsize=1)
+def _every_row(n_rows: int) -> Indices:
+    rows = np.arange(n_rows)
+    rows.setflags(write=False)
+    return rows
 
 
 @lru_cache(maxsize=16)
