@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.data.reading import options, shown
+from xlreg import call
 from xlreg.data.shapes import shapes_of
 from xlreg.data.sources import table_of
 from xlreg.data.texts import Texts, packed
@@ -153,3 +154,11 @@ def test_texts_of_one_hash_are_not_taken_for_one_shape():
     shapes = list(shapes_of(Texts.of(packed(texts)), 1))
     assert 1_900 < len(shapes) < len(set(texts))  # so some hashes did collide
     assert all(texts[at][:-1] == each.text[:-1] for each in shapes for at in each.positions)
+
+
+def test_a_column_that_starts_empty_is_not_taken_on_trust():
+    spans = [np.timedelta64(days * 86_400 * 10**9, "ns") for days in (1, 2, 4, 7)]
+    filled = [[float(y), span] for y, span in zip((3, 5, 9, 15), spans, strict=True)]
+    short, long = ([["y", "x"], *[[2.5, None]] * count, *filled] for count in (3, 5_000))
+    assert call("OLS_BETA", "y ~ x", long) == call("OLS_BETA", "y ~ x", short)
+    assert call("OLS_BETA", "y ~ x", long) == [[1], [2]]

@@ -51,6 +51,8 @@ def packed_rows(rows: Sequence[Any], width: int) -> Packed:
             if not start and len(others[at]) > _FEW:
                 objects[at] = cells[at::width]
                 del odd[at]
+            elif np.isnan(block[:, at]).all():  # gaps say nothing of what is to come
+                del odd[at]
     columns = [
         (object_array(objects[at]), {}) if at in objects else (grid[:, at], others[at])
         for at in range(width)
