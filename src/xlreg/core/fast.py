@@ -30,19 +30,19 @@ def solve_quickly(
     y: Vector, x: Sequence[Block], intercept: bool, weights: Vector | None
 ) -> Solution | None:
     """Solve a well-conditioned problem of at least `SAMPLE_ROWS` rows, or return None."""
-    n_rows = len(y)
+    n_rows, n_terms = len(y), intercept + width(x)
     roots = None if weights is None else np.sqrt(weights)
     columns = CentredColumns(ordered_columns(y, x, intercept), n_rows, intercept, roots)
     if n_rows >= _FEWEST_ROWS_FOR_PILOT:
-        columns.guess = _pilot_fit(columns, intercept + width(x), n_rows)
+        columns.guess = _pilot_fit(columns, n_terms, n_rows)
     gram = columns.gram()
-    if columns.guess is not None and not _is_near(columns.guess, gram):
+    factor, independent, residual_ss = _cholesky(gram, n_terms)
+    if columns.guess is not None and not _is_near(columns.guess, gram, factor, independent):
         columns.guess = None
         gram = columns.gram()
-    n_terms = len(gram) - 2 + intercept
+        factor, independent, residual_ss = _cholesky(gram, n_terms)
     squares, total_weight = gram.diagonal(), gram.item(0 if intercept else -1)
     raw_squares = squares + total_weight * np.square(columns.shift)
-    factor, independent, residual_ss = _cholesky(gram, n_terms)
     kept = independent[:n_terms]
     rank = kept.tolist().count(True)
     coordinates = factor[:n_terms, n_terms]  # y's, in the terms' orthonormal basis
@@ -117,14 +117,13 @@ def _pilot_fit(columns: CentredColumns, n_terms: int, n_rows: int) -> Vector | N
     return guess if growth > residual_ss < cancelled / 2 else None
 
 
-def _is_near(guess: Vector, gram: Matrix) -> bool:
+def _is_near(guess: Vector, gram: Matrix, factor: Matrix, independent: Mask) -> bool:
     """Whether all the rows correct the pilot's coefficients by less than their own size.
 
     A sample can miss an outlier, or meet a cycle at one phase. Its guess may then be so large that
     subtracting it rounds away the digits of y.
     """
     n_terms = len(guess)
-    factor, independent, _ = _cholesky(gram, n_terms)
     if not independent[:n_terms].all():
         return False
     correction = np.linalg.solve(factor[:n_terms, :n_terms], factor[:n_terms, n_terms])
