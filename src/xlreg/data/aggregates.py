@@ -88,8 +88,8 @@ def _towering(table: Table, names: Strip | None, row: int, near: range) -> list[
 
 
 def _size(strip: Strip, row: int) -> float:
-    sort, (point, comma) = meaning(strip.cell(row))
-    return (point or comma or 0.0) if sort is Sort.NUMBER else 0.0
+    sort, readings = meaning(strip.cell(row))
+    return readings.either if sort is Sort.NUMBER else 0.0
 
 
 def _chances(used: Sequence[Vector], others: Sequence[Vector], row: int) -> list[float]:

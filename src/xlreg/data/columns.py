@@ -78,7 +78,7 @@ def read_column(name: str, strip: Strip, reading: Reading) -> Column:
     as_category = "category" in (reading.holds, strip.holds)
     bare = None
     if not isinstance(strip.cells, Texts):
-        values = strip.compacted().floats
+        values = strip.floats
         if values is not None and not np.isinf(values := np.ascontiguousarray(values)).any():
             values = without_listed(values, reading.na)
             return _numbered(name, strip, values) if as_category else _plain(name, strip, values)
@@ -237,11 +237,8 @@ def _category(
         spellings.setdefault(keys[code], labels[code])
     order = sorted(spellings)
     if not cells.of(Sort.WORD):
-        sizes = {
-            key: cells.readings[code].first or cells.readings[code].second
-            for code, key in keys.items()
-        }
-        order.sort(key=lambda key: sizes[key] or 0.0)
+        sizes = {key: cells.readings[code].either for code, key in keys.items()}
+        order.sort(key=sizes.__getitem__)
     positions = {key: position for position, key in enumerate(order)}
     by_code = np.full(len(cells.cells) + 1, np.nan)
     by_code[list(keys)] = [positions[key] for key in keys.values()]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlreg.data.dates import UNIX_EPOCH
-from xlreg.data.strips import object_array
+from xlreg.data.strips import LONGEST_EXACT, object_array
 
 _DAY = np.timedelta64(1, "D")
 
@@ -69,7 +69,7 @@ def array_cells(array: NDArray[Any]) -> tuple[NDArray[Any], str | None]:
     elif kind == "m":
         is_vague = np.datetime_data(data.dtype)[0] in ("Y", "M")  # these take their mean lengths
         data = (data.astype("m8[s]") if is_vague else data) / _DAY
-    elif kind == "f" or (kind in "iu" and (not data.size or abs(data).max() < 2**53)):
+    elif kind == "f" or (kind in "iu" and (not data.size or abs(data).max() < LONGEST_EXACT)):
         data = data.astype(float, copy=False)
     else:
         data = data.astype(object, copy=False)  # long whole numbers stay apart as labels

@@ -92,8 +92,7 @@ def _chance(strip: Strip, match: re.Match[str], position: int, rows: range) -> f
 
 
 def _values(cells: Sequence[object]) -> list[float]:
-    read = (each for sort, each in map(meaning, cells) if sort in (Sort.NUMBER, Sort.DATE))
-    return [point or comma or 0.0 for point, comma in read]
+    return [each.either for sort, each in map(meaning, cells) if sort in (Sort.NUMBER, Sort.DATE)]
 
 
 def _continues(number: float, values: Sequence[float]) -> bool:

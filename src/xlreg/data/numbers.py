@@ -51,6 +51,11 @@ class Readings(NamedTuple):
     first: float | None
     second: float | None
 
+    @property
+    def either(self) -> float:
+        """A value for rules that need only its rough size: the first that there is, or else 0."""
+        return self.first or self.second or 0.0
+
 
 def number_readings(text: str) -> Readings | None:
     """A text's value with a decimal point, and with a decimal comma. None if it is no number."""

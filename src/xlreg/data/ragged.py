@@ -49,8 +49,8 @@ class _Profile:
 
 
 def _read(text: str) -> tuple[Sort, float]:
-    sort, (first, second) = meaning(text)
-    return sort, first or second or 0.0
+    sort, readings = meaning(text)
+    return sort, readings.either
 
 
 def check_lines(sheet: Sheet, widths: Indices, table: Table, name: str) -> None:

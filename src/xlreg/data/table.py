@@ -97,6 +97,10 @@ class Table:
             return self
         return replace(self, options=replace(self.options, **changes), complete=None)
 
+    def has(self, name: str) -> bool:
+        """Whether a column has this heading, in any case."""
+        return fold(name) in map(fold, self.names)
+
     def find(self, name: str) -> int:
         """The position of the column with this heading, in any case."""
         twins = [at for at, each in enumerate(self.names) if each == name.strip()]
@@ -162,7 +166,7 @@ class Table:
             name = text_of(strip.cell(start - 1))
         reading = self.reading("category" if as_category else None)
         strip = strip.between(start, start + self.n_rows).counted_from(self.epoch)
-        return read_column(name or role, strip, reading)
+        return read_column(name or role, strip.compacted(), reading)
 
     def _start_beside(self, strip: Strip, length: int, role: str) -> int:
         """Where the first data row falls among an option's cells."""

@@ -64,7 +64,7 @@ def condition_gaps(where: object, table: Table) -> list[Gap]:
     if not isinstance(where, str):
         truth = reader.truth_of(table.beside(where, "where"))
         reason = '"where" is FALSE'
-    elif fold(where) in map(fold, table.names):
+    elif table.has(where):
         truth = reader.truth_of(table.column(table.find(where)))
         reason = f"{where} is FALSE"
     else:
@@ -125,7 +125,7 @@ class _Reader:
 
     def _number(self, text: str, column: Column, *, is_heading: bool) -> Vector | float:
         """What a column of numbers is compared with: a number, a date or another column."""
-        names_column = fold(text) in map(fold, self.table.names)
+        names_column = self.table.has(text)
         if not (is_heading and names_column):
             number = read_number(text)
             if number is not None and column.kind == "date" and 1000 <= number < 3000:

@@ -85,10 +85,6 @@ def _table(design: Design, variables: Sequence[Factor], cells: object) -> Table:
     return table
 
 
-def _has(table: Table, heading: str) -> bool:
-    return fold(heading) in map(fold, table.names)
-
-
 def _stated_variables(table: Table, variables: Sequence[Factor]) -> dict[Factor, Series]:
     """The trend, lags and transforms that have a column of their own in the new rows."""
     headings = {squeezed(name): name for name in table.names}
@@ -117,7 +113,7 @@ def _both(design: Design, table: Table, variable: Factor, timeline: Timeline) ->
         return None
     old = design.table.column(variable.column, variable.is_category)
     only_earlier = any(step.name == "lag" for step in variable.steps)
-    if only_earlier and not _has(table, variable.heading):
+    if only_earlier and not table.has(variable.heading):
         assert design.timeline is not None
         same_period = design.timeline.rows_at(timeline.periods[design.table.n_rows :])
         known = np.where(same_period >= 0, old.values[same_period], np.nan)
@@ -192,9 +188,9 @@ def _shared_time(design: Design, timeline: Timeline, table: Table) -> Column | N
     """
     dated = ~np.isnan(timeline.periods)
     if time := design.roles.get("time"):
-        return only_rows(time, dated) if _has(table, time.name) else None
+        return only_rows(time, dated) if table.has(time.name) else None
     for index, name in enumerate(design.table.names):
-        if _has(table, name) and is_about_time(design.table, index):
+        if table.has(name) and is_about_time(design.table, index):
             column = only_rows(design.table.column(index), dated)
             with suppress(InputError):
                 if np.ptp((period_numbers(column) - timeline.periods)[dated]) == 0:
@@ -239,7 +235,7 @@ def _too_large(design: Design, values: Mapping[Factor, Vector], n_rows: int) -> 
 
 def _weights(design: Design, table: Table) -> tuple[Vector, list[Gap]]:
     fitted = design.roles.get("weights")
-    if fitted is None or not _has(table, fitted.name):
+    if fitted is None or not table.has(fitted.name):
         return np.ones(table.n_rows), []
     column = _new_column(table, fitted.name, is_category=False)
     faults = [gap for gap in weight_gaps(column) if gap.fatal or gap.error is None]

@@ -207,7 +207,7 @@ class _Reader:
         token = str(node.children[0])
         if token == ".":
             return _distinct((factor,) for factor in column_factors(self.table.names, self.others))
-        if fold(token) == "trend" and "trend" not in map(fold, self.table.names):
+        if fold(token) == "trend" and not self.table.has("trend"):
             return [(Factor(None, "trend"),)]
         return self._column(unbracketed(token))
 
@@ -233,7 +233,7 @@ class _Reader:
         typed, inner, *amount = node.children
         name, source = fold(typed), self._source(node)
         if name not in TRANSFORMS:
-            if fold(source) in map(fold, self.table.names):  # a heading such as Price (USD)
+            if self.table.has(source):  # a heading such as Price (USD)
                 return self._column(source)
             raise self._unknown_transform(typed)
         products = self.products(inner)

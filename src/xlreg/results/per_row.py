@@ -14,7 +14,6 @@ from xlreg.core.rolling import rolling
 from xlreg.errors import InputError, as_text, counted, quoted
 from xlreg.model.new_rows import NewRows, new_rows
 from xlreg.model.terms import Step, find_terms
-from xlreg.names import fold
 from xlreg.results.diagnostics import order_obstacle
 from xlreg.results.settings import whole_number
 from xlreg.results.standard_errors import is_classical
@@ -89,7 +88,7 @@ def _caution(regression: Regression, new: NewRows) -> str:
         return regression.no_inference
     cautions = [] if is_classical(regression) else [_CONSTANT_VARIANCE]
     weights = regression.design.roles.get("weights")
-    if weights and fold(weights.name) not in map(fold, new.table.names):
+    if weights and not new.table.has(weights.name):
         cautions.append(
             f"The limits for one value are for a weight of 1: for another, add a column "
             f"{quoted(weights.name)}."
