@@ -81,9 +81,8 @@ def chunks(n_rows: int, size: int) -> Iterator[slice]:
 def chunk_rows(n_columns: int) -> int:
     """How many rows to work on at once. Longer sums would also gather more rounding error."""
     size = min(max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(n_columns, 1)), _MOST_CHUNK_ROWS)
-    return (
-        size // 16 * 16 + 8
-    )  # columns a power of two apart would compete for the same cache lines
+    # Columns a power of two apart would compete for the same cache lines.
+    return size // 16 * 16 + 8
 
 
 def copy_transposed(blocks: Sequence[Block], out: Matrix) -> None:

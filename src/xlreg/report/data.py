@@ -42,9 +42,8 @@ def _as_typed(values: Vector) -> BulkColumn:
         if (some.round(decimals) == some).all():
             shown = styles.fixed(decimals)
             return BulkColumn(values, styles.Style(shown if size >= 1e4 else shown.lstrip("#,")))
-    usual = float(
-        np.median(np.abs(some[some != 0]))
-    )  # so that a giant does not round the rest to 0
+    # The median, so that a giant does not round the rest to 0.
+    usual = float(np.median(np.abs(some[some != 0])))
     return BulkColumn(values, styles.Style(styles.number_format([size, 10 * usual], 5)))
 
 

@@ -102,14 +102,10 @@ def _headline(page: Page, study: Study) -> None:
     page.gap(4)
     page.text(equation(regression), styles.PANEL._replace(size=13, color=styles.NAVY))
     page.gap(6)
+    share = styles.share_format(regression.rsq, 3)
     tiles = (
-        (_named("R²", study), regression.rsq, styles.share_format(regression.rsq, 3), 1),
-        (
-            _named("Adjusted R²", study),
-            regression.rsq_adj,
-            styles.share_format(regression.rsq, 3),
-            2,
-        ),
+        (_named("R²", study), regression.rsq, share, 1),
+        (_named("Adjusted R²", study), regression.rsq_adj, share, 2),
         ("Standard error of regression", regression.sigma, "", 2),
         ("p of the F test", regression.f_p, styles.P_VALUE, 2),
     )
