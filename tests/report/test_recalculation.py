@@ -8,7 +8,6 @@ from pytest import approx
 
 import xlreg
 from tests.support.excel_rules import assert_excel_accepts
-from tests.support.libreoffice import Office
 from tests.support.reports import (
     AWKWARD_LEVELS,
     CASES,
@@ -29,12 +28,6 @@ from tests.support.validator import assert_valid
 pytestmark = pytest.mark.host
 LIMITS = [f"{side} limit for one new row" for side in ("Lower", "Upper")]
 MEAN_LIMITS = [f"{side} limit for the mean of such rows" for side in ("Lower", "Upper")]
-
-
-@pytest.fixture(scope="module")
-def office():
-    with Office() as office:
-        yield office
 
 
 def predicted(office, path, **cases):

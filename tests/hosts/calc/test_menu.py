@@ -6,19 +6,13 @@ import pytest
 
 import xlreg
 from tests.support.calc_user import SMALL, Book
-from tests.support.display import display, wait_for
+from tests.support.display import wait_for
 from workbooks.formulas import sample_rows
 
 pytestmark = pytest.mark.host
 
 WAGES = "ln(wage) ~ education + experience + experience^2 + gender + occupation + union"
 CONSUMPTION = "ln(cons) ~ ln(dpi) + lag(ln(dpi)) + lag(ln(cons))"
-
-
-@pytest.fixture(scope="module")
-def screen():
-    with display() as screen:
-        yield screen
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import openpyxl
 import pytest
 
-from tests.support.display import display, wait_for
+from tests.support.display import wait_for
 from tests.support.needs import ROOT
 from tests.support.wine import base_python, new_prefix
 
@@ -33,12 +33,6 @@ def archive(tmp_path_factory):
         builder.python(ROOT / "install/freeze.py", folder, packages=["pyinstaller"], timeout=1800)
     (archive,) = folder.glob("xlreg-*-windows.zip")
     return archive
-
-
-@pytest.fixture(scope="module")
-def screen():
-    with display() as screen:
-        yield screen
 
 
 @pytest.fixture(scope="module")

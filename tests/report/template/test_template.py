@@ -10,7 +10,6 @@ import statsmodels.api as sm
 from pytest import approx
 
 from tests.support.excel_rules import assert_excel_accepts
-from tests.support.libreoffice import Office
 from tests.support.needs import ROOT
 from tests.support.validator import assert_valid
 from xlreg.errors import InputError
@@ -41,12 +40,6 @@ def template(tmp_path_factory):
     path = tmp_path_factory.mktemp("template") / "template.xlsx"
     write_template(path)
     return path
-
-
-@pytest.fixture(scope="module")
-def office():
-    with Office() as office:
-        yield office
 
 
 @pytest.fixture(scope="module")
